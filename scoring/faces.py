@@ -1,0 +1,102 @@
+"""Finds faces, whichever way up, with MediaPipe's detectors and mesh."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from scoring import weights
+from scoring.geometry import Face, Square
+
+MAX_FACES = 12
+_MESH_SIZE = 192
+# File, input size, and the anchor grids as (cells a side, anchors a cell).
+_DETECTORS = (
+    ("face_detection_full_range_sparse.tflite", 192, ((48, 1),)),
+    ("face_detection_short_range.tflite", 128, ((16, 2), (8, 6))),
+)
+
+
+@dataclass(frozen=True)
+class _Detection:
+    logit: float
+    square: Square
+
+
+def find_faces(pixels: np.ndarray) -> list[Face]:
+    """Largest first."""
+    faces: list[Face] = []
+    tried: list[Square] = []
+    for detection in sorted(_detect(pixels), key=lambda found: -found.logit):
+        square = detection.square
+        if len(tried) == 4 * MAX_FACES or len(faces) == MAX_FACES:
+            break
+        if any(_covers(face, square.centre) for face in faces) or any(_alike(square, old) for old in tried):
+            continue
+        tried.append(square)
+        face = _fit_mesh(pixels, square)
+        if face and not any(_covers(known, face.mesh[:, :2].mean(axis=0)) for known in faces):
+            faces.append(face)
+    return sorted(faces, key=lambda face: -face.unit)
+
+
+def _covers(face: Face, point: np.ndarray) -> bool:
+    left, top, right, bottom = face.box
+    return bool(left <= point[0] <= right and top <= point[1] <= bottom)
+
+
+def _alike(one: Square, other: Square) -> bool:
+    near = np.linalg.norm(one.centre - other.centre) < 0.2 * one.side
+    return bool(near and np.cos(one.angle - other.angle) > 0.8)
+
+
+def _detect(pixels: np.ndarray) -> list[_Detection]:
+    height, width = pixels.shape[:2]
+    centre = np.array([width, height]) / 2
+    found = []
+    for name, size, grids in _DETECTORS:
+        upright = Square(centre, max(height, width), 0).cut(pixels, size, cv2.BORDER_CONSTANT)
+        for turns in range(4):
+            frame = Square(centre, max(height, width), turns * np.pi / 2)
+            boxes, logits = _run(name, np.rot90(upright, turns) / 127.5 - 1)
+            for index in np.flatnonzero(logits[:, 0] > 0):
+                box, anchor = boxes[index], _anchors(grids)[index] * size
+                middle, right_eye, left_eye = frame.to_picture(box[[0, 1, 4, 5, 6, 7]].reshape(3, 2) + anchor, size)
+                dx, dy = left_eye - right_eye
+                side = 1.5 * max(box[2], box[3]) * frame.side / size
+                found.append(_Detection(logits[index, 0], Square(middle, side, np.arctan2(dy, dx))))
+    return found
+
+
+@cache
+def _anchors(grids: tuple[tuple[int, int], ...]) -> np.ndarray:
+    return np.array(
+        [
+            ((column + 0.5) / cells, (row + 0.5) / cells)
+            for cells, repeats in grids
+            for row in range(cells)
+            for column in range(cells)
+            for _ in range(repeats)
+        ]
+    )
+
+
+def _fit_mesh(pixels: np.ndarray, square: Square) -> Face | None:
+    # Each pass re-centres the crop, so that the result hardly depends on which detector fired.
+    for _ in range(3):
+        points, presence = _run("face_landmark.tflite", square.cut(pixels, _MESH_SIZE) / 255)
+        points = points.reshape(-1, 3)
+        depth = points[:, 2] * square.side / _MESH_SIZE
+        face = Face(np.column_stack([square.to_picture(points[:, :2], _MESH_SIZE), depth]))
+        low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+        side = 1.5 * (high - low).max() * square.side / _MESH_SIZE
+        square = Square(square.to_picture((low + high) / 2, _MESH_SIZE), side, face.roll)
+    return face if presence.item() > 0 else None
+
+
+def _run(name: str, image: np.ndarray) -> list[np.ndarray]:
+    interpreter = weights.face_model(name)
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], image[None].astype(np.float32))
+    interpreter.invoke()
+    return [interpreter.get_tensor(output["index"])[0] for output in interpreter.get_output_details()]

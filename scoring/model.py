@@ -1,0 +1,65 @@
+"""A head with what makes its score honest: the interval, the spread of votes, and a sense of the unfamiliar."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring import votes
+from scoring.features import Features, batch_of_one
+from scoring.head import CHUNK, Head, Standardiser
+
+COVERAGE = 0.9
+WIDENING = (1.25, 2.0)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    score: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    distribution: np.ndarray
+    unfamiliar: np.ndarray
+
+
+@dataclass(frozen=True)
+class Result:
+    score: float
+    interval: tuple[float, float]
+    distribution: list[float]
+    warnings: list[str]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "score": round(self.score, 4),
+            "interval": [round(end, 4) for end in self.interval],
+            "distribution": [round(share, 8) for share in self.distribution],
+            "warnings": self.warnings,
+        }
+
+
+@dataclass(frozen=True)
+class Model:
+    head: Head
+    half_width: float
+    log_vote_shape: np.ndarray
+    typical: Standardiser  # of the training faces
+    strangeness_limit: float
+
+    def predict(self, features: Features) -> Predictions:
+        score = np.clip(self.head.predict(features), 1, 5)
+        chunks = (self.typical(features, slice(start, start + CHUNK)) for start in range(0, len(score), CHUNK))
+        excess = np.concatenate([np.mean(z**2, axis=1) for z in chunks]) / self.strangeness_limit
+        # A linear model's error grows with the distance from its training data.
+        half = self.half_width * np.where(excess > 1, np.clip(np.sqrt(excess), *WIDENING), 1)
+        spread = votes.with_mean(self.log_vote_shape, score)
+        return Predictions(score, np.maximum(score - half, 1), np.minimum(score + half, 5), spread, excess > 1)
+
+    def assess(self, features: Features, photo_warnings: list[str]) -> Result:
+        one = self.predict(batch_of_one(features))
+        warnings = [*photo_warnings, "unfamiliar_face"] if one.unfamiliar[0] else list(photo_warnings)
+        return Result(
+            float(one.score[0]),
+            (float(one.low[0]), float(one.high[0])),
+            one.distribution[0].tolist(),
+            warnings,
+        )

@@ -1,0 +1,45 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring import quality
+from scoring.decode import Picture
+from scoring.faces import find_faces
+from scoring.features import Features, extract
+from scoring.findings import Refusal
+from scoring.geometry import Face
+from scoring.model import Model, Result
+
+
+@dataclass(frozen=True)
+class Scored:
+    pixels: np.ndarray
+    face: Face
+    features: Features
+    result: Result
+
+
+def candidates(faces: list[Face]) -> list[Face]:
+    """The faces that could be the patient's, from left to right. One too small to score is background."""
+    large = [face for face in faces if face.unit >= quality.MIN_UNIT]
+    return sorted(large or faces[:1], key=lambda face: face.box[0])
+
+
+def choose(faces: list[Face], picked: int | None = None) -> Face:
+    if not faces:
+        raise Refusal("no_face")
+    if len(faces) > 1 and picked is None:
+        raise Refusal("several_faces")
+    return faces[picked or 0]
+
+
+def only_face(pixels: np.ndarray) -> tuple[Face, list[str]]:
+    """The face and its warnings."""
+    face = choose(candidates(find_faces(pixels)))
+    return face, quality.check(pixels, face)
+
+
+def score(picture: Picture, model: Model) -> Scored:
+    face, warnings = only_face(picture.pixels)
+    features = extract(picture.pixels, face, model.head.views)
+    return Scored(picture.pixels, face, features, model.assess(features, warnings))
