@@ -1,0 +1,1 @@
+"""Rated faces in, a model bundle out."""

@@ -1,0 +1,82 @@
+"""A data set's features, cached a photo at a time so that an interrupted run resumes."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from scoring import pipeline
+from scoring.decode import decode_path
+from scoring.faces import find_faces
+from scoring.features import SHAPE, VIEWS
+from scoring.findings import Refusal
+from scoring.fingerprint import fingerprint
+from scoring.weights import sha256
+from training.datasets import Dataset
+from training.errors import DataError
+from training.examples import Examples
+from training.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Extracted:
+    examples: Examples
+    fingerprints: np.ndarray
+    usable: np.ndarray  # a mask over the data set's photos
+    skipped: dict[str, str]  # file name: refusal code
+
+
+def extract(dataset: Dataset, views: Sequence[str], cache: Path, progress: Progress = silent) -> Extracted:
+    count = len(dataset.photos)
+    features = {view: np.zeros((count, *SHAPE), np.float32) for view in views}
+    usable, fingerprints, skipped = np.zeros(count, bool), [], {}
+    first_copy: dict[bytes, int] = {}
+    people = np.unique(dataset.people, return_inverse=True)[1]
+    for index, path in enumerate(dataset.photos):
+        progress("Reading faces", index / count)
+        try:
+            entry = _cached(path, views, cache, dataset.curated)
+        except Refusal as refusal:
+            skipped[path.name] = refusal.code
+            continue
+        for view in views:
+            features[view][index] = entry[VIEWS[view].extractor]
+        usable[index] = True
+        fingerprints.append(entry["fingerprint"])
+        # A photo under two names is one person, or it would be tested against itself.
+        people[people == people[index]] = people[first_copy.setdefault(entry["fingerprint"].tobytes(), index)]
+    if not fingerprints:
+        raise DataError(f"None of the {count} rated photos has a usable face.")
+    return Extracted(
+        Examples.of(features, dataset.scores, people, dataset.votes)[usable],
+        np.array(fingerprints),
+        usable,
+        skipped,
+    )
+
+
+def cache_file(cache: Path, photo: Path, curated: bool) -> Path:
+    return cache / ("curated" if curated else "checked") / f"{sha256(photo)}.safetensors"
+
+
+def _cached(path: Path, views: Sequence[str], cache: Path, curated: bool) -> dict[str, np.ndarray]:
+    file = cache_file(cache, path, curated)
+    try:
+        entry = load_file(file)
+    except (OSError, SafetensorError):
+        entry = {}
+    if missing := [VIEWS[view] for view in views if VIEWS[view].extractor not in entry]:
+        pixels = decode_path(path).pixels
+        face = pipeline.choose(find_faces(pixels)[:1]) if curated else pipeline.only_face(pixels)[0]
+        entry |= {view.extractor: view.extract(pixels, face) for view in missing} | {
+            "fingerprint": fingerprint(pixels, face)
+        }
+        file.parent.mkdir(parents=True, exist_ok=True)
+        partial = file.with_name(uuid.uuid4().hex)
+        save_file(entry, partial)
+        partial.replace(file)
+    return entry

@@ -1,0 +1,67 @@
+"""Matches the names in a sheet to photos."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from scoring.decode import SUFFIXES
+from training.sheets.table import Row, quoted
+
+# R writes a column named 001 as X001, and a spreadsheet turns it into 1.
+_BARE_NUMBER = re.compile(r"x?0*(\d+)")
+_LEADING_NUMBER = re.compile(r"0*(\d+)(?:[_ -]|$)")
+
+
+def is_clutter(path: str) -> bool:
+    """What operating systems leave beside photos."""
+    parts = PurePosixPath(path).parts
+    hidden = any(part.startswith(".") or part in ("__MACOSX", "@eaDir", "$RECYCLE.BIN") for part in parts)
+    return hidden or parts[-1].casefold() in ("thumbs.db", "desktop.ini")
+
+
+class PhotoNames:
+    """A name finds a photo with or without its folders and ending, in any case, or by its leading number."""
+
+    def __init__(self, photos: Iterable[tuple[int, str]]) -> None:
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        self._by_number: dict[str, set[int]] = defaultdict(set)
+        self._names: dict[int, str] = {}
+        self._answers: dict[str, set[int]] = {}
+        for key, name in photos:
+            self._names.setdefault(key, name)
+            for spelling in _spellings(name):
+                self._by_name[spelling].add(key)
+            if leading := _LEADING_NUMBER.match(_spellings(name)[-1]):
+                self._by_number[leading[1]].add(key)
+
+    def candidates(self, name: str) -> set[int]:
+        if name not in self._answers:
+            spellings = _spellings(name)
+            bare = _BARE_NUMBER.fullmatch(name.casefold())
+            by_number = self._by_number.get(bare[1], set()) if bare else set()
+            self._answers[name] = next((self._by_name[one] for one in spellings if one in self._by_name), by_number)
+        return self._answers[name]
+
+    def find(self, row: Row, column: int) -> int:
+        found = self.candidates(row[column])
+        if not found:
+            raise row.fault(
+                column,
+                f"no photo is named {quoted(row[column])}." if row[column] else "the photo's name is missing.",
+            )
+        if len(found) > 1:
+            names = ", ".join(sorted(self._names[key] for key in found)[:5])
+            raise row.fault(
+                column, f"{quoted(row[column])} fits {len(found)} photos ({names}). Write the name in full."
+            )
+        return next(iter(found))
+
+
+def _spellings(name: str) -> list[str]:
+    """From the most exact to the least."""
+    parts = unicodedata.normalize("NFC", " ".join(name.split())).casefold().replace("\\", "/").split("/")[-20:]
+    stem, dot, ending = parts[-1].rpartition(".")
+    lasts = [parts[-1], stem] if stem and dot + ending in SUFFIXES else [parts[-1]]
+    return ["/".join([*parts[start:-1], last]) for start in range(len(parts)) for last in lasts]

@@ -1,0 +1,126 @@
+"""A CSV, XLSX, XLS or ODS file as rows of text that know their place in the sheet."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from training.errors import DataError
+from training.sheets.workbook import read_workbook
+
+MAX_BYTES = 50 * 1024**2
+MAX_CELLS = 5_000_000
+HEADER_SEARCH_ROWS = 50
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int
+    cells: tuple[str, ...]
+
+    def __getitem__(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+    def fault(self, column: int, problem: str) -> DataError:
+        return DataError(f"{place(self.number, column)}: {problem}")
+
+
+def place(row: int, column: int) -> str:
+    letters, rest = "", column + 1
+    while rest:
+        rest, letter = divmod(rest - 1, 26)
+        letters = chr(ord("A") + letter) + letters
+    return f"Row {row}, cell {letters}{row}"
+
+
+def label(text: str) -> str:
+    """A heading, without case, punctuation or a unit in brackets."""
+    return "".join(filter(str.isalnum, re.sub(r"[(\[][^()\[\]]{0,40}[)\]]", "", text).casefold()))
+
+
+def number(text: str) -> float | None:
+    text = text.lstrip("'")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def quoted(text: str) -> str:
+    return f'"{text[:80]}"'
+
+
+def find_header(
+    rows: list[Row], names: Mapping[str, Sequence[str]], required: Collection[str]
+) -> tuple[int, dict[str, int]] | None:
+    """The first row that names every required column, and where each known column is. Earlier names win."""
+    for index, row in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        labels = [label(cell) for cell in row.cells]
+        best = {key: next((name for name in known if name in labels), None) for key, known in names.items()}
+        if all(best[key] for key in required):
+            columns = {key: labels.index(name) for key, name in best.items() if name}
+            for column in columns.values():
+                if labels.count(labels[column]) > 1:
+                    raise row.fault(column, f"two columns are headed {quoted(row[column])}. Remove or rename one.")
+            return index, columns
+    return None
+
+
+def read_table(file: IO[bytes], sheet: str = "") -> list[Row]:
+    """The rows that hold something."""
+    content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise DataError(f"The sheet is over the limit of {MAX_BYTES // 1024**2} MB.")
+    lines = read_workbook(content, sheet) if content.startswith(_WORKBOOK_SIGNATURES) else _read_text(content)
+    rows, cells = [], 0
+    for index, line in enumerate(lines, start=1):
+        cells += len(line) or 1
+        if cells > MAX_CELLS:
+            raise DataError(f"The sheet is over the limit of {MAX_CELLS:,} cells.")
+        if any(texts := tuple(map(_text, line))):
+            rows.append(Row(index, texts))
+    if not rows:
+        raise DataError("The sheet is empty.")
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return (
+        f"{cell:%Y-%m-%d}"
+        if isinstance(cell, date)
+        else " ".join(str(cell).replace("\ufeff", "").strip("\x1a").split())
+    )
+
+
+def _read_text(content: bytes) -> Iterator[Iterable[object]]:
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise DataError(
+            "This is not an XLSX, XLS, ODS or CSV file in a known encoding. Save it as XLSX or as CSV UTF-8."
+        )
+    stream = io.StringIO(str(text), newline=None)
+    sample = list(islice(filter(str.strip, stream), 200))
+    stream.seek(0)
+    reader = csv.reader(stream, delimiter=_separator(sample), skipinitialspace=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise DataError(f"Row {reader.line_num}: {error}. Look for a quotation mark that is never closed.") from error
+
+
+def _separator(sample: list[str]) -> str:
+    """The one on most lines. In a tie the comma loses, because it is also a decimal mark."""
+    lines = {mark: sum(mark in line for line in sample) for mark in "\t;|,"}
+    best = max(lines, key=lines.__getitem__)
+    return best if lines[best] else " "

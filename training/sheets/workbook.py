@@ -1,0 +1,54 @@
+"""Reads a workbook in a process of its own.
+
+The reader allocates a sheet's whole rectangle at once and aborts when it cannot, so a tiny file with one far-off
+cell would otherwise take the site down with it.
+"""
+
+import io
+import json
+import resource
+import subprocess
+import sys
+from datetime import date
+from typing import Any
+
+from training.errors import DataError
+
+MAX_MEMORY = 800 * 1024**2
+MAX_SECONDS = 120
+
+
+def read_workbook(content: bytes, sheet: str) -> list[list[Any]]:
+    command = [sys.executable, "-m", __name__, json.dumps(sheet)]
+    try:
+        done = subprocess.run(command, input=content, capture_output=True, timeout=MAX_SECONDS, check=True)
+    except subprocess.SubprocessError as error:
+        raise DataError(
+            "The workbook is too large to read. Delete stray cells far from the table, or save it as CSV."
+        ) from error
+    answer = json.loads(done.stdout)
+    if isinstance(answer, str):
+        raise DataError(answer)
+    return answer
+
+
+def _rows_or_problem(sheet: str) -> list[list[Any]] | str:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+        visible = [meta.name for meta in book.sheets_metadata if meta.visible == SheetVisibleEnum.Visible]
+        filled = [name for name in visible if book.get_sheet_by_name(name).height]
+        chosen = [name for name in filled if not sheet or name.casefold() == sheet.strip().casefold()]
+        if filled and len(chosen) != 1:
+            return f"Say which sheet to read. The workbook has: {', '.join(filled)}."
+        return book.get_sheet_by_name(chosen[0]).to_python(skip_empty_area=False) if chosen else []
+    except CalamineError as error:
+        return f"The workbook cannot be read ({error}). Remove any password, and save it again as XLSX or CSV."
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+    rows = _rows_or_problem(json.loads(sys.argv[1]))
+    print(json.dumps(rows, default=lambda cell: f"{cell:%Y-%m-%d}" if isinstance(cell, date) else str(cell)))
