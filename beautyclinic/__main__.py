@@ -1,0 +1,3 @@
+from beautyclinic.cli import main
+
+main()

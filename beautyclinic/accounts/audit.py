@@ -1,0 +1,20 @@
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.utils import timezone
+
+from beautyclinic.accounts.models import AuditEntry, User
+
+
+def record(actor: User | None, action: str, patient_id: int | None = None) -> None:
+    AuditEntry.objects.create(user=actor, action=action, patient_id=patient_id)
+
+
+def record_view(actor: User, action: str, patient_ids: Iterable[int]) -> None:
+    """The same look within five minutes is one entry, so a page's images do not bury the log."""
+    patient_ids = set(patient_ids)
+    recent = AuditEntry.objects.filter(
+        user=actor, action=action, patient_id__in=patient_ids, at__gt=timezone.now() - timedelta(minutes=5)
+    )
+    unlogged = patient_ids - set(recent.values_list("patient_id", flat=True))
+    AuditEntry.objects.bulk_create(AuditEntry(user=actor, action=action, patient_id=pk) for pk in unlogged)

@@ -1,0 +1,49 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+
+ROLES = ("admin", "doctor", "rater")
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username=User.normalize_username(username or ""))
+
+
+class User(AbstractBaseUser):
+    username = models.CharField(max_length=100, unique=True, validators=[UnicodeUsernameValidator()])
+    name = models.CharField("full name", max_length=150)
+    is_admin = models.BooleanField("Admin: manages people, studies and models", default=False)
+    is_doctor = models.BooleanField("Doctor: sees patients and their scores", default=False)
+    is_rater = models.BooleanField("Rater: rates photos blind", default=False)
+    is_active = models.BooleanField("May sign in", default=True)
+
+    objects = UserManager()
+    USERNAME_FIELD = "username"
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+    @classmethod
+    def normalize_username(cls, username: str) -> str:  # type: ignore[override]
+        return super().normalize_username(username).strip().lower()  # tablets capitalise the first letter
+
+    @property
+    def roles(self) -> list[str]:
+        return [role for role in ROLES if getattr(self, f"is_{role}")]
+
+
+class Invitation(models.Model):
+    """A one-time link that sets a password. Without a user, it creates the first admin."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, null=True, on_delete=models.CASCADE)
+    expires_at = models.DateTimeField()
+
+
+class AuditEntry(models.Model):
+    at = models.DateTimeField(auto_now_add=True)
+    user = models.ForeignKey(User, null=True, on_delete=models.PROTECT)  # null: the command line
+    action = models.CharField(max_length=200)
+    # No foreign key: the entry outlives the patient, and holds nothing personal.
+    patient_id = models.BigIntegerField(null=True, db_index=True)

@@ -1,0 +1,35 @@
+"""A face's trunk features, computed once and stored."""
+
+import io
+from collections.abc import Iterable
+
+import numpy as np
+from django.core.files.storage import default_storage
+
+from beautyclinic import files
+from beautyclinic.assessments.models import Face, Features
+from beautyclinic.patients.models import Photo
+from scoring import features
+from scoring.decode import Picture, decode
+
+
+def picture_of(photo: Photo) -> Picture:
+    with default_storage.open(photo.original) as file:
+        return decode(file)
+
+
+def features_of(face: Face, views: Iterable[str], picture: Picture | None = None) -> features.Features:
+    stored = dict(face.features.values_list("extractor", "file"))
+    found = {}
+    for name in views:
+        view = features.VIEWS[name]
+        if view.extractor in stored:
+            found[name] = np.load(io.BytesIO(files.read(stored[view.extractor])))
+            continue
+        picture = picture or picture_of(face.photo)
+        found[name] = view.extract(picture.pixels, face.geometry)
+        np.save(buffer := io.BytesIO(), found[name])
+        file = files.store("features", buffer.getvalue())
+        if not Features.objects.get_or_create(face=face, extractor=view.extractor, defaults={"file": file})[1]:
+            files.discard(file)
+    return found

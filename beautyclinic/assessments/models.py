@@ -1,0 +1,94 @@
+import numpy as np
+from django.db import models
+
+from beautyclinic.accounts.models import User
+from beautyclinic.patients.models import Photo
+from scoring import geometry
+from scoring.findings import REFUSALS, WARNINGS
+
+
+class ModelVersion(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    sha256 = models.CharField(max_length=64, unique=True)
+    manifest_file = models.CharField(max_length=100)
+    weights_file = models.CharField(max_length=100)
+    card = models.JSONField()  # a copy of the bundle's, so that pages need not open the bundle
+    parent = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="children")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Activation(models.Model):
+    """The newest names the active model, so a switch is one insert and the history is kept."""
+
+    version = models.ForeignKey(ModelVersion, on_delete=models.CASCADE, related_name="activations")
+    at = models.DateTimeField(auto_now_add=True)
+    by = models.ForeignKey(User, null=True, on_delete=models.PROTECT)
+
+
+class Face(models.Model):
+    """A face that passed the quality checks."""
+
+    photo = models.ForeignKey(Photo, on_delete=models.CASCADE, related_name="faces")
+    index = models.SmallIntegerField()  # among the photo's candidates
+    mesh = models.BinaryField()  # float64, in the decoded picture's pixels
+    warnings = models.JSONField(default=list)
+    fingerprint = models.BinaryField()
+    portrait = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["photo", "index"], name="one_row_per_face")]
+
+    @property
+    def geometry(self) -> geometry.Face:
+        return geometry.Face(np.frombuffer(self.mesh, "<f8").reshape(-1, 3))
+
+
+class Inspection(models.Model):
+    """What the worker saw in a photo."""
+
+    photo = models.OneToOneField(Photo, primary_key=True, on_delete=models.CASCADE, related_name="inspection")
+    preview = models.CharField(max_length=100, blank=True)
+    thumbnail = models.CharField(max_length=100, blank=True)
+    size = models.JSONField(default=list)  # width and height of the preview
+    candidates = models.JSONField(default=list)  # each face's box in the preview
+    picked = models.SmallIntegerField(null=True)  # by the doctor
+    face = models.OneToOneField(Face, null=True, on_delete=models.SET_NULL, related_name="inspection")
+    refusal = models.CharField(max_length=30, blank=True)
+
+    @property
+    def refusal_message(self) -> str:
+        return REFUSALS.get(self.refusal, "")
+
+
+class Features(models.Model):
+    face = models.ForeignKey(Face, on_delete=models.CASCADE, related_name="features")
+    extractor = models.CharField(max_length=64)
+    file = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["face", "extractor"], name="features_once")]
+
+
+class Assessment(models.Model):
+    """Never overwritten. Only the heatmap is added later, so that the score need not wait for it."""
+
+    face = models.ForeignKey(Face, on_delete=models.CASCADE, related_name="assessments")
+    version = models.ForeignKey(ModelVersion, on_delete=models.PROTECT, related_name="assessments")
+    score = models.FloatField()
+    low = models.FloatField()
+    high = models.FloatField()
+    distribution = models.JSONField()
+    warnings = models.JSONField()
+    heatmap = models.CharField(max_length=100, blank=True)
+    regions = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["face", "version"], name="exactly_one_result")]
+
+    @property
+    def warning_messages(self) -> list[str]:
+        return [WARNINGS[code] for code in self.warnings]

@@ -1,0 +1,83 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from beautyclinic.accounts import audit
+from beautyclinic.accounts.models import User
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.models import Assessment, Inspection
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services as jobs
+from beautyclinic.jobs.models import Job
+from beautyclinic.patients.models import Patient, Photo
+from beautyclinic.patients.signals import record_changed
+
+
+@dataclass
+class Outcome:
+    """Where a photo stands. `assessments` has the active model's first, then the newest."""
+
+    photo: Photo
+    inspection: Inspection | None
+    job: Job | None
+    assessments: list[Assessment]
+
+    @property
+    def assessment(self) -> Assessment | None:
+        return self.assessments[0] if self.assessments else None
+
+    @property
+    def pending(self) -> bool:
+        return bool(self.job and self.job.pending)
+
+    @property
+    def cause(self) -> str:
+        """Why there is no score."""
+        if self.photo.unscored_because:
+            return self.photo.unscored_because
+        if self.pending or self.assessments:
+            return ""
+        return (self.job.error if self.job else "") or (self.inspection.refusal_message if self.inspection else "")
+
+
+def outcomes(photos: Iterable[Photo]) -> list[Outcome]:
+    photos = list(photos)
+    ids, active = [photo.pk for photo in photos], registry.active()
+    # Jobs first: a job that ends between these queries then shows as pending, never as done without a result.
+    job_of = {job.key: job for job in Job.objects.filter(kind="photo", key__in=ids)}
+    inspections = Inspection.objects.in_bulk(ids)
+    found = {photo.pk: Outcome(photo, inspections.get(photo.pk), job_of.get(photo.pk), []) for photo in photos}
+    scorable = [photo.pk for photo in photos if not photo.unscored_because]
+    assessments = Assessment.objects.filter(face__inspection__in=scorable).select_related("version", "face")
+    for assessment in sorted(assessments, key=lambda one: (one.version != active, -one.pk)):
+        found[assessment.face.photo_id].assessments.append(assessment)
+    return list(found.values())
+
+
+@transaction.atomic
+def pick_face(*, actor: User, photo: Photo, index: int) -> None:
+    inspection = Inspection.objects.filter(photo=photo).first()
+    if inspection is None or not 0 <= index < len(inspection.candidates):
+        raise Refused("That face is not in this photo.")
+    Inspection.objects.filter(photo=photo).update(picked=index, face=None, refusal="")
+    audit.record(actor, f"picked a face in photo {photo.pk}", photo.visit.patient_id)
+    jobs.enqueue("photo", photo.pk)
+    record_changed.send(Patient, patient_ids=[photo.visit.patient_id])
+
+
+def want_heatmap(assessment: Assessment) -> Job | None:
+    if assessment.heatmap:
+        return None
+    if jobs.find("heatmap", assessment.pk) is None:
+        jobs.enqueue("heatmap", assessment.pk)
+    return jobs.find("heatmap", assessment.pk)
+
+
+@transaction.atomic
+def try_again(*, photo: Photo) -> None:
+    """Scores with the active model, and repeats whatever failed."""
+    jobs.enqueue("photo", photo.pk)
+    drawings = Assessment.objects.filter(face__photo=photo).values("pk")
+    for job in Job.objects.filter(kind="heatmap", key__in=drawings, status=Job.Status.FAILED):
+        jobs.enqueue(job.kind, job.key)

@@ -1,0 +1,99 @@
+"""The scoring worker's jobs. Each may be cut off anywhere and run again."""
+
+from beautyclinic import files
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.features import features_of, picture_of
+from beautyclinic.assessments.models import Assessment, Face, Inspection
+from beautyclinic.jobs import services as jobs
+from beautyclinic.jobs.runner import Claim
+from beautyclinic.patients.models import Photo
+from scoring import heatmap, pipeline, quality
+from scoring.decode import Picture, encode
+from scoring.faces import find_faces
+from scoring.findings import Refusal
+from scoring.fingerprint import fingerprint
+
+THUMBNAIL_SIDE = 360
+
+
+def warm_up() -> None:
+    from scoring.trunk import trunk
+
+    trunk().warm_up()
+
+
+def process_photo(claim: Claim) -> None:
+    photo = Photo.objects.select_related("visit__patient").filter(pk=claim.key).first()
+    if photo is None:
+        return
+    inspection, _ = Inspection.objects.get_or_create(photo=photo)
+    picture = None
+    try:
+        if not (inspection.preview and inspection.face):
+            picture = picture_of(photo)
+        if picture and not inspection.face and not photo.unscored_because:
+            _find_face(claim, inspection, picture)
+    except Refusal as refusal:
+        Inspection.objects.filter(pk=photo.pk, picked=inspection.picked).update(refusal=refusal.code)
+    if inspection.face and not photo.unscored_because:
+        _assess(claim, inspection.face, picture)
+    # Last, so that the score does not wait for it.
+    if picture and not inspection.preview:
+        inspection.preview = files.store("previews", encode(picture.pixels))
+        inspection.thumbnail = files.store("previews", encode(picture.pixels, side=THUMBNAIL_SIDE))
+        inspection.size = picture.pixels.shape[1::-1]
+        inspection.save(update_fields=["preview", "thumbnail", "size"])
+
+
+def _find_face(claim: Claim, inspection: Inspection, picture: Picture) -> None:
+    candidates = pipeline.candidates(find_faces(picture.pixels))
+    inspection.candidates = [[round(edge) for edge in face.box] for face in candidates]
+    inspection.save(update_fields=["candidates"])
+    found = pipeline.choose(candidates, inspection.picked)
+    warnings = quality.check(picture.pixels, found)
+    index = inspection.picked or 0
+    face = Face.objects.filter(photo=inspection.photo, index=index).first() or Face(
+        photo=inspection.photo,
+        index=index,
+        mesh=found.mesh.astype("<f8").tobytes(),
+        warnings=warnings,
+        fingerprint=fingerprint(picture.pixels, found).tobytes(),
+        portrait=files.store("portraits", encode(heatmap.portrait(picture.pixels, found))),
+    )
+    with claim.saving():
+        face.save()
+        # The doctor may have picked another face meanwhile; the job then runs again.
+        if Inspection.objects.filter(pk=inspection.pk, picked=inspection.picked).update(face=face, refusal=""):
+            inspection.face = face
+
+
+def _assess(claim: Claim, face: Face, picture: Picture | None) -> None:
+    version = registry.active()
+    if not face.assessments.filter(version=version).exists():
+        model = registry.load(version).model
+        result = model.assess(features_of(face, model.head.views, picture), face.warnings)
+        with claim.saving():
+            assessment = Assessment.objects.create(
+                face=face,
+                version=version,
+                score=result.score,
+                low=result.interval[0],
+                high=result.interval[1],
+                distribution=result.distribution,
+                warnings=result.warnings,
+            )
+            if claim.priority == jobs.NOW:  # bulk work gets its heatmap when somebody opens the result
+                jobs.enqueue("heatmap", assessment.pk, jobs.SOON)
+
+
+def draw_heatmap(claim: Claim) -> None:
+    assessment = Assessment.objects.select_related("face__photo", "version").filter(pk=claim.key, heatmap="").first()
+    if assessment is None:
+        return
+    face, head = assessment.face, registry.load(assessment.version).model.head
+    picture = picture_of(face.photo)
+    grid = heatmap.attention(picture.pixels, face.geometry, head, features_of(face, head.views, picture))
+    assessment.heatmap = files.store("heatmaps", encode(heatmap.overlay(grid), "PNG"))
+    assessment.regions = heatmap.region_shares(grid, face.geometry)
+    with claim.saving():
+        assessment.save(update_fields=["heatmap", "regions"])

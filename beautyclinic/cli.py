@@ -1,0 +1,14 @@
+import os
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "beautyclinic.settings"
+    # Child processes run this copy of the code, installed or not, and never a module from the current folder.
+    search = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH")]
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search)), PYTHONSAFEPATH="1")
+    os.umask(0o077)
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["beautyclinic", *sys.argv[1:]])

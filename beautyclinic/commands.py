@@ -1,0 +1,81 @@
+"""What the management commands share."""
+
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from tqdm import tqdm
+
+from beautyclinic.errors import Refused
+from scoring.bundle import BundleError
+from scoring.download import ensure_weights
+from scoring.weights import WeightsError
+from training.errors import DataError
+from training.progress import Progress
+
+
+def migrate() -> None:
+    with FileLock(settings.HOME / ".migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar on standard error for each stage."""
+    bars: dict[str, tqdm] = {}
+
+    def show(stage: str, share: float) -> None:
+        if stage not in bars:
+            finish()
+            bars[stage] = tqdm(desc=stage, total=100, mininterval=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
+        bars[stage].update(round(100 * share, 1) - bars[stage].n)
+
+    def finish() -> None:
+        for bar in bars.values():
+            bar.update(100 - bar.n)
+            bar.close()
+
+    yield show
+    finish()
+
+
+class ClinicCommand(BaseCommand):
+    """Prepares a new home, takes --json, and turns a refusal into a message and exit status 1."""
+
+    needs_weights = False
+    requires_system_checks: list[str] = []
+
+    def create_parser(self, *args: Any, **kwargs: Any) -> Any:
+        parser: ArgumentParser = super().create_parser(*args, **kwargs)
+        parser.add_argument("--json", action="store_true", help="print only JSON on standard output")
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.as_json = options["json"]
+        try:
+            self.prepare()
+            self.run(**options)
+        except (Refused, DataError, WeightsError, BundleError) as error:
+            if self.as_json:
+                self.stdout.write(json.dumps({"error": {"code": "refused", "message": str(error)}}))
+            raise CommandError(str(error)) from error
+
+    def prepare(self) -> None:
+        migrate()
+        if self.needs_weights:
+            ensure_weights()
+
+    def run(self, **options: Any) -> None:
+        raise NotImplementedError
+
+    def report(self, result: dict[str, Any], text: str) -> None:
+        self.stdout.write(json.dumps(result, allow_nan=False) if self.as_json else text)

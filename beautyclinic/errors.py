@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """A request that cannot be carried out. The message is for the user, and names the cause."""

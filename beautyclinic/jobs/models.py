@@ -1,0 +1,41 @@
+from django.db import models
+
+
+class Job(models.Model):
+    """The truth about a piece of background work. A Celery message only says that there is some."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=30)
+    key = models.BigIntegerField()
+    queue = models.CharField(max_length=20)
+    priority = models.SmallIntegerField(default=0)  # lowest first
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    run_again = models.BooleanField(default=False)  # asked for while it ran
+    attempts = models.SmallIntegerField(default=0)
+    claim = models.UUIDField(null=True)
+    heartbeat = models.DateTimeField(null=True)
+    stage = models.CharField(max_length=100, blank=True)
+    stage_started = models.DateTimeField(null=True)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_job_per_subject")]
+        indexes = [models.Index(fields=["status", "queue", "priority", "id"])]
+
+    @property
+    def pending(self) -> bool:
+        return self.status in (self.Status.QUEUED, self.Status.RUNNING)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of the current stage, from its pace so far."""
+        if not (self.heartbeat and self.stage_started and self.progress > 0.02):
+            return None
+        return (self.heartbeat - self.stage_started).total_seconds() * (1 - self.progress) / self.progress

@@ -1,0 +1,68 @@
+import logging
+from functools import partial
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from beautyclinic.celery import app
+from beautyclinic.jobs.models import Job
+
+MAX_ATTEMPTS = 3
+NOW, SOON, LATER = 0, 1, 2
+
+logger = logging.getLogger(__name__)
+
+
+def queues() -> list[str]:
+    return sorted({queue for queue, _ in settings.JOB_KINDS.values()})
+
+
+def find(kind: str, key: int) -> Job | None:
+    return Job.objects.filter(kind=kind, key=key).first()
+
+
+@transaction.atomic
+def enqueue(kind: str, key: int, priority: int = NOW) -> None:
+    """Makes sure that the job runs once more, starting after this call's transaction."""
+    queue = settings.JOB_KINDS[kind][0]
+    job, created = Job.objects.select_for_update().get_or_create(
+        kind=kind, key=key, defaults={"queue": queue, "priority": priority}
+    )
+    row = Job.objects.filter(pk=job.pk)
+    if job.pending and not created:
+        row.update(run_again=job.status == Job.Status.RUNNING, priority=Least(F("priority"), priority))
+        return
+    row.update(status=Job.Status.QUEUED, priority=priority, attempts=0, error="", stage="", progress=0)
+    transaction.on_commit(partial(nudge, queue))
+
+
+def cancel(kind: str, key: int) -> None:
+    """A running job stops when it next reports progress."""
+    pending = Job.objects.filter(kind=kind, key=key, status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+    pending.update(status=Job.Status.CANCELLED, claim=None, run_again=False)
+
+
+def nudge(queue: str) -> None:
+    try:
+        app.send_task("drain", args=[queue], queue=queue, retry=False)
+    except Exception:  # the job is saved, and the sweeper will announce it
+        logger.exception("The broker could not be reached")
+
+
+def sweep() -> None:
+    """Queues again what a dead worker held, and announces work whose message was lost."""
+    lost = Job.objects.filter(status=Job.Status.RUNNING, heartbeat__lt=timezone.now() - settings.JOB_LOST_AFTER)
+    if lost.exists():
+        lost.filter(attempts__gte=MAX_ATTEMPTS).update(
+            status=Job.Status.FAILED,
+            claim=None,
+            error=f"The worker stopped {MAX_ATTEMPTS} times during this job.",
+        )
+        lost.update(status=Job.Status.QUEUED, claim=None)
+    for queue in queues():
+        jobs = Job.objects.filter(queue=queue)
+        if jobs.filter(status=Job.Status.QUEUED).exists() and not jobs.filter(status=Job.Status.RUNNING).exists():
+            nudge(queue)

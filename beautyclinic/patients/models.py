@@ -1,0 +1,143 @@
+import unicodedata
+import uuid
+from datetime import date
+from typing import Any
+
+from django.db import models
+from django.db.models import Exists, OuterRef
+
+from beautyclinic.accounts.models import User
+
+ADULT_AGE = 18
+
+
+def fold(text: str) -> str:
+    """For matching: without letter case, accents or doubled spaces."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+
+
+class Purpose(models.TextChoices):
+    RECORD = "record", "Medical record"
+    RATING = "rating", "Panel rating"
+    TRAINING = "training", "Model training"
+    PUBLICATION = "publication", "Publication"
+
+
+class PatientQuerySet(models.QuerySet["Patient"]):
+    def consenting(self, purpose: str) -> "PatientQuerySet":
+        events = Consent.objects.filter(patient=OuterRef("patient"), purpose=purpose)
+        standing = Consent.objects.filter(purpose=purpose, given=True).filter(
+            ~Exists(events.filter(pk__gt=OuterRef("pk")))
+        )
+        return self.filter(Exists(standing.filter(patient=OuterRef("pk"))))
+
+    def search(self, query: str) -> "PatientQuerySet":
+        found = self
+        for word in fold(query).replace(",", " ").split()[:10]:
+            found = found.filter(search_text__contains=word)
+        return found
+
+
+class Patient(models.Model):
+    class Sex(models.TextChoices):
+        FEMALE = "female"
+        MALE = "male"
+        OTHER = "other"
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)  # names the patient in model bundles
+    record_number = models.CharField(max_length=100)
+    record_key = models.CharField(max_length=255, unique=True, editable=False)
+    name = models.CharField(max_length=200)
+    birth_date = models.DateField(null=True, blank=True)
+    vouched_adult = models.BooleanField(
+        "The birth date is unknown, and the patient is an adult in every photo", default=False
+    )
+    sex = models.CharField(max_length=10, choices=Sex, blank=True)
+    group = models.CharField(
+        "self-reported group",
+        max_length=100,
+        blank=True,
+        help_text="Optional, in the patient's words. Used only to check the model for bias.",
+    )
+    notes = models.TextField(blank=True, max_length=20_000)
+    search_text = models.TextField(editable=False)
+
+    objects = PatientQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.record_key = fold(self.record_number)[:255]
+        self.search_text = fold(f"{self.record_number} {self.name} {self.birth_date or ''}")
+        super().save(*args, **kwargs)
+
+    def age_on(self, day: date) -> int | None:
+        born = self.birth_date
+        return None if born is None else day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+
+    def consents(self) -> set[str]:
+        newest = dict(self.consent_events.order_by("pk").values_list("purpose", "given"))
+        return {purpose for purpose, given in newest.items() if given}
+
+
+class Consent(models.Model):
+    """A dated event. The newest for a purpose counts."""
+
+    patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="consent_events")
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    given = models.BooleanField()
+    at = models.DateTimeField(auto_now_add=True)
+    recorded_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT)
+
+
+class Visit(models.Model):
+    class Stage(models.TextChoices):
+        BEFORE = "before", "Before treatment"
+        AFTER = "after", "After treatment"
+
+    patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="visits")
+    date = models.DateField(help_text="The day on which the photos were taken.")
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.BEFORE)
+    procedure = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.date.day} {self.date:%b %Y}, {self.get_stage_display().lower()}"
+
+    @property
+    def age(self) -> int | None:
+        return self.patient.age_on(self.date)
+
+    @property
+    def of_adult(self) -> bool:
+        return self.patient.vouched_adult if self.age is None else self.age >= ADULT_AGE
+
+
+class Photo(models.Model):
+    class View(models.TextChoices):
+        FRONTAL = "frontal"
+        OBLIQUE_RIGHT = "oblique_right", "Right oblique"
+        OBLIQUE_LEFT = "oblique_left", "Left oblique"
+        PROFILE_RIGHT = "profile_right", "Right profile"
+        PROFILE_LEFT = "profile_left", "Left profile"
+        OTHER = "other"
+
+    visit = models.ForeignKey(Visit, on_delete=models.CASCADE, related_name="photos")
+    view = models.CharField(max_length=20, choices=View, default=View.FRONTAL)
+    original = models.CharField(max_length=100)
+    file_name = models.CharField(max_length=255)
+    format = models.CharField(max_length=10)
+    sha256 = models.CharField(max_length=64, unique=True)
+    uploaded_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def unscored_because(self) -> str:
+        """What in the record rules out a score. Worked out afresh, so that a correction counts at once."""
+        if self.view != self.View.FRONTAL:
+            return "Only frontal photos are scored."
+        if self.visit.of_adult:
+            return ""
+        if self.visit.age is None:
+            return "The patient's age is unknown. Add a birth date to have it scored."
+        return f"Photos taken before the patient was {ADULT_AGE} are not scored."

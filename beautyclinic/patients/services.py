@@ -1,0 +1,131 @@
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import IO
+
+from django.core.files.base import File
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from beautyclinic import files
+from beautyclinic.accounts import audit
+from beautyclinic.accounts.models import User
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services as jobs
+from beautyclinic.patients.models import Consent, Patient, Photo, Purpose, Visit
+from beautyclinic.patients.signals import record_changed
+from scoring.decode import identify
+
+OLDEST_AGE = 120
+
+
+@transaction.atomic
+def save_patient(*, actor: User | None, patient: Patient) -> Patient:
+    created = patient.pk is None
+    if patient.birth_date:
+        if not 0 <= (patient.age_on(timezone.localdate()) or 0) <= OLDEST_AGE:
+            raise Refused(f"The birth date is in the future, or over {OLDEST_AGE} years ago.")
+        if not created and patient.visits.filter(date__lt=patient.birth_date).exists():
+            raise Refused("The birth date is after one of this patient's visits.")
+    try:
+        with transaction.atomic():
+            patient.save()
+    except IntegrityError as error:
+        raise Refused("Another patient has this record number.") from error
+    audit.record(actor, "created the patient" if created else "changed the patient's details", patient.pk)
+    if not created:
+        _reconsider(Photo.objects.filter(visit__patient=patient), [patient.pk])
+    return patient
+
+
+@transaction.atomic
+def set_consent(*, actor: User | None, patient: Patient, purposes: Collection[str]) -> None:
+    changed = patient.consents() ^ set(purposes)
+    for purpose in sorted(changed):
+        given = purpose in purposes
+        Consent.objects.create(patient=patient, purpose=purpose, given=given, recorded_by=actor)
+        audit.record(
+            actor,
+            f"recorded consent {'given' if given else 'withdrawn'}: {Purpose(purpose).label.lower()}",
+            patient.pk,
+        )
+    if changed - set(purposes):
+        record_changed.send(Patient, patient_ids=[patient.pk])
+
+
+@transaction.atomic
+def save_visit(*, actor: User | None, visit: Visit) -> Visit:
+    if visit.patient.birth_date and visit.date < visit.patient.birth_date:
+        raise Refused("The visit is dated before the patient's birth.")
+    if (visit.date - timezone.localdate()).days > 1:  # a day's grace for a server in another time zone
+        raise Refused("The visit is dated in the future.")
+    created = visit.pk is None
+    visit.save()
+    audit.record(actor, f"{'added' if created else 'changed'} visit {visit.pk}", visit.patient_id)
+    if not created:
+        _reconsider(visit.photos.all(), [visit.patient_id])
+    return visit
+
+
+def visit_on(*, actor: User | None, patient: Patient, day: date, stage: str, procedure: str = "") -> Visit:
+    """The patient's visit of that day and stage, created if there is none."""
+    return patient.visits.filter(date=day, stage=stage).first() or save_visit(
+        actor=actor, visit=Visit(patient=patient, date=day, stage=stage, procedure=procedure)
+    )
+
+
+@transaction.atomic
+def delete_empty_visit(*, actor: User, visit: Visit) -> None:
+    if visit.photos.exists():
+        raise Refused("This visit still has photos. Move them first.")
+    audit.record(actor, f"deleted empty visit {visit.pk}", visit.patient_id)
+    visit.delete()
+
+
+def add_photo(
+    *,
+    actor: User | None,
+    visit: Visit,
+    file: IO[bytes],
+    name: str,
+    view: str = Photo.View.FRONTAL,
+    priority: int = jobs.NOW,
+) -> tuple[Photo, bool]:
+    """The photo, and whether it is new. Raises Refusal for a file that is no image or over the limits."""
+    kind, sha256 = identify(file), files.sha256(file)
+    if known := Photo.objects.filter(sha256=sha256).first():
+        return known, False
+    original = files.store("originals", File(file))
+    try:
+        with transaction.atomic():
+            photo = Photo.objects.create(
+                visit=visit, view=view, original=original, file_name=name[-255:], format=kind, sha256=sha256
+            )
+            audit.record(actor, f"added photo {photo.pk}", visit.patient_id)
+            jobs.enqueue("photo", photo.pk, priority)
+    except IntegrityError:  # the same photo, arriving twice at once
+        files.discard(original)
+        return Photo.objects.get(sha256=sha256), False
+    except Exception:
+        files.discard(original)
+        raise
+    return photo, True
+
+
+@transaction.atomic
+def refile_photo(*, actor: User, photo: Photo, visit: Visit, view: str) -> None:
+    previous = photo.visit.patient_id
+    photo.visit, photo.view = visit, view
+    photo.save(update_fields=["visit", "view"])
+    if previous == visit.patient_id:
+        audit.record(actor, f"changed photo {photo.pk}", previous)
+    else:
+        audit.record(actor, f"moved photo {photo.pk} to another patient", previous)
+        audit.record(actor, f"moved photo {photo.pk} here from another patient", visit.patient_id)
+    _reconsider(Photo.objects.filter(pk=photo.pk), {previous, visit.patient_id})
+
+
+def _reconsider(photos: QuerySet[Photo], patient_ids: Iterable[int]) -> None:
+    for pk in photos.values_list("pk", flat=True):
+        jobs.enqueue("photo", pk)
+    record_changed.send(Patient, patient_ids=list(patient_ids))

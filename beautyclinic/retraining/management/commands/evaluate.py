@@ -1,0 +1,49 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from beautyclinic.assessments import registry
+from beautyclinic.commands import ClinicCommand, progress_bars
+from beautyclinic.errors import Refused
+from beautyclinic.retraining.management.options import add_dataset_arguments, describe, read_dataset
+from training.pretraining import evaluate_bundle, evaluate_folds
+from training.recipes import DEFAULT, RECIPES
+
+
+class Command(ClinicCommand):
+    help = "Tests the active model on a data set, or cross-validates a recipe on it."
+    needs_weights = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_dataset_arguments(parser)
+        what = parser.add_mutually_exclusive_group()
+        what.add_argument("--folds", action="store_true", help="cross-validate the recipe")
+        what.add_argument("--split", action="store_true", help="train and test the recipe on the official split")
+        what.add_argument("--model", help="test this version instead of the active one")
+
+    def run(self, **options: Any) -> None:
+        dataset = read_dataset(options)
+        with progress_bars() as progress:
+            if options["folds"] or options["split"]:
+                recipe = RECIPES[options["recipe"] or DEFAULT]
+                test_sets = "folds" if options["folds"] else "split"
+                figures = evaluate_folds(dataset, recipe, test_sets, settings.FEATURE_CACHE, progress) | {
+                    "recipe": recipe.name
+                }
+            elif options["recipe"]:
+                raise Refused(
+                    "--recipe needs --folds or --split. Without them, a model that is already fitted is tested."
+                )
+            else:
+                version = registry.named(options["model"]) if options["model"] else registry.active()
+                figures = evaluate_bundle(dataset, registry.load(version), settings.FEATURE_CACHE, progress) | {
+                    "model": version.name
+                }
+        lines = [
+            f"{figures['n']} photos; {figures['method']}",
+            f"{figures.get('model') or figures['recipe']}: {describe(figures)}",
+            f"predict the mean: {describe(figures['constant'])}",
+            *(f"skipped {name}: {code}" for name, code in figures["skipped"].items()),
+        ]
+        self.report(figures, "\n".join(lines))

@@ -1,0 +1,18 @@
+from typing import Any
+
+from beautyclinic.commands import ClinicCommand
+from training.recipes import RECIPES, TRUNK_PARAMETERS
+
+
+class Command(ClinicCommand):
+    help = "Lists what can be trained."
+
+    def run(self, **options: Any) -> None:
+        for recipe in RECIPES.values():
+            line = {
+                "name": recipe.name,
+                "parameters": TRUNK_PARAMETERS,
+                "passes": len(recipe.views),
+                "description": recipe.description,
+            }
+            self.report(line, f"{recipe.name:10}{TRUNK_PARAMETERS:,} parameters. {recipe.description}.")

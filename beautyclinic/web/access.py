@@ -1,0 +1,104 @@
+"""Who may reach which URL. A route that names no roles is closed."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.urls import URLPattern, path, reverse
+from django.utils.cache import add_never_cache_headers
+from django.utils.deprecation import MiddlewareMixin
+
+from beautyclinic.accounts.models import ROLES, User
+from beautyclinic.errors import Refused
+
+PUBLIC = None
+ANYONE = ROLES
+ADMIN, DOCTOR, RATER = ("admin",), ("doctor",), ("rater",)
+MEGABYTE = 1024**2
+
+
+class Request(HttpRequest):
+    """A request that has passed the access check."""
+
+    user: User
+
+
+@dataclass(frozen=True)
+class Rule:
+    roles: tuple[str, ...] | None = ()
+    max_bytes: int = 2 * MEGABYTE
+
+
+RULES: dict[str, Rule] = {}
+
+
+def route(
+    pattern: str,
+    view: Callable[..., HttpResponseBase],
+    name: str,
+    roles: tuple[str, ...] | None,
+    **limits: int,
+) -> URLPattern:
+    RULES[name] = Rule(roles, **limits)
+    return path(pattern, view, name=name)
+
+
+def from_script(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers or "X-Requested-With" in request.headers
+
+
+def refusal(request: HttpRequest, message: str, status: int = 400) -> HttpResponse:
+    if from_script(request):
+        return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
+    return render(request, "refused.html", {"message": message}, status=status)
+
+
+class AccessMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        rule = RULES.get(getattr(request.resolver_match, "url_name", ""), Rule())
+        _end_if_idle(request)
+        if rule.roles is not PUBLIC:
+            if not isinstance(request.user, User):
+                return _sign_in_first(request)
+            if not set(rule.roles) & set(request.user.roles):
+                raise PermissionDenied
+        if int(request.META.get("CONTENT_LENGTH") or 0) > rule.max_bytes:
+            return refusal(request, f"This is over the limit of {rule.max_bytes // MEGABYTE} MB.", 413)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return refusal(request, str(error)) if isinstance(error, Refused) else None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        add_never_cache_headers(response)  # a shared tablet keeps no faces
+        return response
+
+
+def _end_if_idle(request: HttpRequest) -> None:
+    if not request.user.is_authenticated:
+        return
+    now = time.time()
+    idle = now - request.session.setdefault("active_at", now)
+    polling = request.method == "GET" and "HX-Request" in request.headers
+    if idle > settings.IDLE_SECONDS:
+        logout(request)
+        messages.info(request, "You were signed out after a time without activity.")
+    elif idle > 20 and not polling:  # not on every request: each renewal is a write
+        request.session["active_at"] = now
+
+
+def _sign_in_first(request: HttpRequest) -> HttpResponse:
+    if not from_script(request):
+        return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+    response = refusal(request, "You are signed out. Sign in again.", 401)
+    response["HX-Redirect"] = reverse("login")
+    return response

@@ -1,0 +1,71 @@
+"""Signing in and out, and passwords."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import auth, messages
+from django.contrib.auth import views
+from django.contrib.auth.forms import BaseUserCreationForm, PasswordChangeForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from beautyclinic.accounts import audit, services
+from beautyclinic.accounts.models import User
+from beautyclinic.web.access import Request, refusal
+from beautyclinic.web.pages import form_page, posted
+
+login = views.LoginView.as_view(template_name="accounts/login.html")
+logout = views.LogoutView.as_view()
+
+
+class WelcomeForm(BaseUserCreationForm):
+    class Meta:
+        model = User
+        fields = ["name", "username"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = "At least 10 characters, and not a common password."
+        self.fields["password2"].help_text = ""
+        self.fields["username"].disabled = self.instance.pk is not None
+
+
+def home(request: Request) -> HttpResponse:
+    if request.user.is_doctor:
+        return redirect("patients")
+    return redirect("people") if request.user.is_admin else render(request, "base.html")
+
+
+def session(request: Request) -> HttpResponse:
+    """Open pages poll this, and leave the screen when the session has ended."""
+    return HttpResponse(status=204)
+
+
+def welcome(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = services.find_invitation(token)
+    if invitation is None:
+        return refusal(request, "This link has been used or has expired. Ask an admin for a new one.", 404)
+
+    def save(form: forms.ModelForm) -> HttpResponse:
+        services.accept(invitation=invitation, user=form.instance, password=form.cleaned_data["password1"])
+        auth.login(request, form.instance, "django.contrib.auth.backends.ModelBackend")
+        return redirect("home")
+
+    title = "Choose your password" if invitation.user else "Create the first admin"
+    return form_page(
+        request,
+        WelcomeForm(*posted(request), instance=invitation.user),
+        save,
+        title=title,
+        submit="Save and sign in",
+    )
+
+
+def change_password(request: Request) -> HttpResponse:
+    def save(form: PasswordChangeForm) -> HttpResponse:
+        auth.update_session_auth_hash(request, form.save())
+        audit.record(request.user, "changed their password")
+        messages.success(request, "Your password is changed.")
+        return redirect("home")
+
+    return form_page(request, PasswordChangeForm(request.user, *posted(request)), save, title="Change your password")

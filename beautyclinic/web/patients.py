@@ -1,0 +1,138 @@
+"""Patients and their visits."""
+
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from beautyclinic.accounts import audit
+from beautyclinic.patients import services
+from beautyclinic.patients.models import Patient, Photo, Purpose, Visit
+from beautyclinic.web.access import Request
+from beautyclinic.web.pages import DateInput, form_page, page_of, posted
+from beautyclinic.web.photos import outcomes_for
+from scoring.decode import MAX_BYTES, MAX_PIXELS
+
+
+class PatientForm(forms.ModelForm):
+    consent = forms.MultipleChoiceField(
+        label="The patient consents to use for",
+        choices=Purpose,
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+    # What the form showed, so that saving a stale page does not bring back a consent withdrawn since.
+    consent_shown = forms.MultipleChoiceField(choices=Purpose, widget=forms.MultipleHiddenInput, required=False)
+
+    class Meta:
+        model = Patient
+        fields = ["record_number", "name", "birth_date", "vouched_adult", "sex", "group", "notes"]
+        widgets = {"birth_date": DateInput(), "notes": forms.Textarea({"rows": 3})}
+
+    def clean(self) -> Any:
+        if not (
+            self.cleaned_data.get("birth_date") or self.cleaned_data.get("vouched_adult") or "birth_date" in self.errors
+        ):
+            self.add_error("birth_date", "Enter the birth date, or confirm below that the patient is an adult.")
+        return super().clean()
+
+
+class VisitForm(forms.ModelForm):
+    class Meta:
+        model = Visit
+        fields = ["date", "stage", "procedure"]
+        widgets = {"date": DateInput()}
+
+
+def index(request: Request) -> HttpResponse:
+    page = page_of(request, Patient.objects.search(request.GET.get("q", "")).order_by("-pk"))
+    return render(request, "patients/index.html", {"page": page})
+
+
+def detail(request: Request, pk: int) -> HttpResponse:
+    patient = get_object_or_404(Patient, pk=pk)
+    audit.record_view(request.user, "viewed the record", [pk])
+    outcomes = outcomes_for(
+        request.user,
+        Photo.objects.filter(visit__patient=patient).select_related("visit__patient").order_by("pk"),
+    )
+    visits = [
+        (visit, [one for one in outcomes if one.photo.visit_id == visit.pk])
+        for visit in patient.visits.order_by("-date", "-pk")
+    ]
+    consents = patient.consents()
+    context = {
+        "patient": patient,
+        "visits": visits,
+        "consents": [purpose.label for purpose in Purpose if purpose in consents],
+        "consent_events": patient.consent_events.select_related("recorded_by").order_by("-pk"),
+        "views": Photo.View.choices,
+        "max_bytes": MAX_BYTES,
+        "max_megapixels": MAX_PIXELS // 10**6,
+    }
+    return render(request, "patients/detail.html", context)
+
+
+def edit(request: Request, pk: int | None = None) -> HttpResponse:
+    patient = get_object_or_404(Patient, pk=pk) if pk else Patient()
+    standing = patient.consents() if pk else set()
+    if pk:
+        audit.record_view(request.user, "viewed the record", [pk])
+
+    @transaction.atomic
+    def save(form: PatientForm) -> HttpResponse:
+        ticked, shown = set(form.cleaned_data["consent"]), set(form.cleaned_data["consent_shown"])
+        services.save_patient(actor=request.user, patient=patient)
+        services.set_consent(
+            actor=request.user, patient=patient, purposes=(standing - (shown - ticked)) | (ticked - shown)
+        )
+        return redirect("patient" if pk else "new_visit", patient.pk)
+
+    form = PatientForm(
+        *posted(request),
+        instance=patient,
+        initial={"consent": list(standing), "consent_shown": list(standing)},
+    )
+    back = reverse("patient", args=[pk]) if pk else reverse("patients")
+    return form_page(request, form, save, title="Edit patient" if pk else "New patient", back=back)
+
+
+def new_visit(request: Request, pk: int) -> HttpResponse:
+    visit = Visit(patient=get_object_or_404(Patient, pk=pk), date=timezone.localdate())
+    return _visit_page(request, visit, f"New visit for {visit.patient}")
+
+
+def edit_visit(request: Request, pk: int) -> HttpResponse:
+    visit = get_object_or_404(Visit, pk=pk)
+    return _visit_page(request, visit, f"Edit a visit of {visit.patient}")
+
+
+@require_POST
+def delete_visit(request: Request, pk: int) -> HttpResponse:
+    visit = get_object_or_404(Visit, pk=pk)
+    services.delete_empty_visit(actor=request.user, visit=visit)
+    return redirect("patient", visit.patient_id)
+
+
+def _visit_page(request: Request, visit: Visit, title: str) -> HttpResponse:
+    audit.record_view(request.user, "viewed the record", [visit.patient_id])
+    back = reverse("patient", args=[visit.patient_id])
+
+    def save(form: VisitForm) -> HttpResponse:
+        services.save_visit(actor=request.user, visit=visit)
+        return redirect(back)
+
+    return form_page(
+        request,
+        VisitForm(*posted(request), instance=visit),
+        save,
+        "patients/visit.html",
+        title=title,
+        back=back,
+        visit=visit,
+    )

@@ -1,0 +1,161 @@
+"""Uploading a photo, and its result."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from beautyclinic.accounts import audit
+from beautyclinic.accounts.models import User
+from beautyclinic.assessments import registry
+from beautyclinic.assessments import services as assessments
+from beautyclinic.assessments.models import Assessment, Inspection
+from beautyclinic.errors import Refused
+from beautyclinic.patients import services
+from beautyclinic.patients.models import Patient, Photo, Visit, fold
+from beautyclinic.web.access import Request
+from beautyclinic.web.pages import form_page, posted, stored_file
+from scoring.findings import Refusal
+
+
+class PhotoForm(forms.Form):
+    view = forms.ChoiceField(choices=Photo.View)
+    visit = forms.ModelChoiceField(Visit.objects.none(), empty_label=None)
+    move_to = forms.CharField(
+        label="Or move it to the patient with this record number",
+        required=False,
+        help_text="It goes into their visit of the same date and stage, which is created if needed.",
+    )
+
+    def __init__(self, photo: Photo, *args: Any) -> None:
+        super().__init__(*args, initial={"view": photo.view, "visit": photo.visit_id})
+        self.fields["visit"].queryset = photo.visit.patient.visits.order_by("date")  # type: ignore[attr-defined]
+
+    def clean_move_to(self) -> Patient | None:
+        record = fold(self.cleaned_data["move_to"])
+        patient = Patient.objects.filter(record_key=record).first()
+        if record and patient is None:
+            raise forms.ValidationError("No patient has this record number.")
+        return patient
+
+
+def outcomes_for(user: User, photos: Iterable[Photo]) -> list[assessments.Outcome]:
+    return assessments.outcomes(photos)
+
+
+def viewed_photo(request: Request, pk: int) -> Photo:
+    photo = get_object_or_404(Photo.objects.select_related("visit__patient"), pk=pk)
+    audit.record_view(request.user, f"viewed photo {pk}", [photo.visit.patient_id])
+    return photo
+
+
+@require_POST
+def upload(request: Request, pk: int) -> HttpResponse:
+    visit = get_object_or_404(Visit, pk=pk)
+    file, view = request.FILES.get("photo"), request.POST.get("view", Photo.View.FRONTAL)
+    if file is None or view not in Photo.View.values:
+        raise Refused("Choose a photo and its view.")
+    try:
+        photo, new = services.add_photo(actor=request.user, visit=visit, file=file, name=file.name or "", view=view)
+    except Refusal as refusal:
+        raise Refused(refusal.message) from refusal
+    if not new:
+        audit.record_view(request.user, f"viewed photo {photo.pk}", [photo.visit.patient_id])
+        return render(request, "photos/duplicate.html", {"photo": photo, "visit": visit, "name": file.name})
+    return render(request, "photos/card.html", {"outcome": outcomes_for(request.user, [photo])[0]}, status=201)
+
+
+def card(request: Request, pk: int) -> HttpResponse:
+    outcome = outcomes_for(request.user, [viewed_photo(request, pk)])[0]
+    return HttpResponse(status=204) if outcome.pending else render(request, "photos/card.html", {"outcome": outcome})
+
+
+def result(request: Request, pk: int) -> HttpResponse:
+    photo = viewed_photo(request, pk)
+    outcome = outcomes_for(request.user, [photo])[0]
+    asked = [one for one in outcome.assessments if one.version.name == request.GET.get("model")]
+    assessment = asked[0] if asked else outcome.assessment
+    drawing = assessments.want_heatmap(assessment) if assessment else None
+    candidates = outcome.inspection.candidates if outcome.inspection and outcome.inspection.preview else []
+    context = {
+        "photo": photo,
+        "outcome": outcome,
+        "assessment": assessment,
+        "regions": sorted(assessment.regions.items(), key=lambda item: -item[1]) if assessment else [],
+        "drawing": drawing,
+        "active": registry.active(),
+        "boxes": [(left, top, right - left, bottom - top) for left, top, right, bottom in candidates],
+        # What the page polls for. It is redrawn only when this changes, so that focus and sliders stay put.
+        "state": f"{outcome.pending}-{assessment and assessment.pk}-{drawing and drawing.status == 'failed'}",
+        # A drawing that has just ended is waited for once more, since the assessment was read before it.
+        "waiting": outcome.pending or (drawing and drawing.status != "failed"),
+    }
+    if request.GET.get("state") == context["state"]:
+        return HttpResponse(status=204)
+    return render(request, "photos/result.html", context)
+
+
+def edit(request: Request, pk: int) -> HttpResponse:
+    photo = viewed_photo(request, pk)
+
+    @transaction.atomic
+    def save(form: PhotoForm) -> HttpResponse:
+        visit = form.cleaned_data["visit"]
+        if patient := form.cleaned_data["move_to"]:
+            visit = services.visit_on(
+                actor=request.user,
+                patient=patient,
+                day=visit.date,
+                stage=visit.stage,
+                procedure=visit.procedure,
+            )
+        services.refile_photo(actor=request.user, photo=photo, visit=visit, view=form.cleaned_data["view"])
+        return redirect("photo", pk)
+
+    title = f"Edit or move a photo of {photo.visit.patient}"
+    return form_page(request, PhotoForm(photo, *posted(request)), save, title=title, back=reverse("photo", args=[pk]))
+
+
+@require_POST
+def pick_face(request: Request, pk: int) -> HttpResponse:
+    index = request.POST.get("face", "")
+    assessments.pick_face(
+        actor=request.user,
+        photo=get_object_or_404(Photo, pk=pk),
+        index=int(index) if index.isdecimal() else -1,
+    )
+    return redirect("photo", pk)
+
+
+@require_POST
+def try_again(request: Request, pk: int) -> HttpResponse:
+    assessments.try_again(photo=get_object_or_404(Photo, pk=pk))
+    return redirect("photo", pk)
+
+
+def original(request: Request, pk: int) -> FileResponse:
+    photo = get_object_or_404(Photo, pk=pk)
+    audit.record(request.user, f"downloaded photo {pk}", photo.visit.patient_id)
+    return stored_file(photo.original, "application/octet-stream", download_as=photo.file_name)
+
+
+def image(request: Request, pk: int, kind: str) -> FileResponse:
+    inspection = get_object_or_404(Inspection, photo=viewed_photo(request, pk))
+    names = {
+        "thumbnail": inspection.thumbnail,
+        "preview": inspection.preview,
+        "portrait": inspection.face.portrait if inspection.face else "",
+    }
+    return stored_file(names.get(kind, ""))
+
+
+def heatmap(request: Request, pk: int) -> FileResponse:
+    assessment = get_object_or_404(Assessment, pk=pk)
+    if assessment not in outcomes_for(request.user, [viewed_photo(request, assessment.face.photo_id)])[0].assessments:
+        raise Http404
+    return stored_file(assessment.heatmap, "image/png")

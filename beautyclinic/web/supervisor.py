@@ -1,0 +1,54 @@
+"""Keeps the site's processes running, and stops them all together."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+GRACE_SECONDS = 4
+RESTART_PAUSE_SECONDS = 5
+
+
+def supervise(commands: dict[str, list[str]], listener: int) -> None:
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    running: dict[str, tuple[subprocess.Popen[bytes], float]] = {}
+    try:
+        while True:
+            for name, command in commands.items():
+                if name in running:
+                    process, started = running[name]
+                    if process.poll() is None or time.monotonic() - started < RESTART_PAUSE_SECONDS:
+                        continue
+                    print(
+                        f"The {name} stopped (status {process.returncode}); starting it again.",
+                        file=sys.stderr,
+                    )
+                shared = [listener] if name == "site" else []
+                process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=sys.stderr,
+                    pass_fds=shared,
+                    env=os.environ | {"C_FORCE_ROOT": "1"},
+                )
+                running[name] = process, time.monotonic()
+            if stopping.wait(0.5):
+                return
+    finally:
+        _stop([process for process, _ in running.values()])
+
+
+def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for process in processes:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(max(0, deadline - time.monotonic()))
+        process.kill()  # an unfinished job is picked up again at the next start
+        process.wait()

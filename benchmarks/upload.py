@@ -1,0 +1,63 @@
+"""From upload to score and heatmap on a live site, and its memory. Usage: python -m benchmarks.upload [PHOTOS]"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import django
+import numpy as np
+from PIL import Image
+
+from benchmarks.timing import forward_passes
+
+
+def camera_photo() -> bytes:
+    """12 megapixels, with sensor noise so that the file is as large as a camera's."""
+    from tests.factories import astronaut, saved
+
+    pixels = np.array(astronaut().resize((3000, 3000), Image.Resampling.BICUBIC))
+    pixels = np.pad(pixels, ((500, 500), (0, 0), (0, 0)), "edge") + np.random.default_rng(0).normal(
+        0, 4, (4000, 3000, 1)
+    )
+    return saved(Image.fromarray(pixels.clip(0, 255).astype(np.uint8)), quality=92)
+
+
+def main(count: int) -> None:
+    from tests.http import Visitor
+    from tests.live import Site, wait_for
+
+    content, times = camera_photo(), []
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder) / "home").start() as site:
+        doctor = Visitor(site.url).accept(site.first_admin)
+        address = doctor.new_visit()
+
+        def done(photos: int, condition: str) -> float:
+            query = f"select count(*) from assessments_assessment where {condition}"
+            wait_for(lambda: site.query(query) == [(photos,)], 3600, 0.01 if photos <= 20 else 1)
+            return time.perf_counter()
+
+        for index in range(1, count + 1):
+            start = time.perf_counter()
+            doctor.upload(address, content + str(index).encode())  # trailing bytes make it another file
+            if index <= 20:
+                times.append((done(index, "1") - start, done(index, "heatmap != ''") - start))
+        done(count, "heatmap != ''")
+        peaks = {"scoring worker": [site.child("scoring")], "web process": site.child("gunicorn").children()}
+        for name, processes in peaks.items():
+            statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
+            print(
+                f"{name}: peak {max(int(text.split('VmHWM:')[1].split()[0]) for text in statuses) / 1024:.0f} MB over {count} photos"
+            )
+    both, _ = forward_passes()
+    print(f"VGG16 plus ResNet-50: {both * 1000:.0f} ms. The photo is {len(content) / 2**20:.1f} MB.")
+    for name, seconds in zip(("score", "heatmap"), map(statistics.median, zip(*times[3:], strict=True)), strict=True):
+        print(f"upload to {name}: {seconds * 1000:.0f} ms, {seconds / both:.2f} x")
+
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    main(int(sys.argv[1]) if sys.argv[1:] else 500)

@@ -1,0 +1,78 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services
+from beautyclinic.jobs.models import Job
+from tests.factories import work
+
+steps = []
+
+
+def scripted(claim):
+    steps.pop(0)(claim)
+
+
+@pytest.fixture(autouse=True)
+def job(db, settings):
+    settings.JOB_KINDS = {"test": ("scoring", f"{__name__}.scripted")}
+    steps.clear()
+    services.enqueue("test", 1)
+
+
+def fail(error):
+    def step(claim):
+        raise error
+
+    return step
+
+
+def test_asking_twice_runs_once_but_asking_during_the_run_runs_again():
+    services.enqueue("test", 1)
+    steps.extend([lambda claim: services.enqueue("test", 1), lambda claim: None, "never reached"])
+    work()
+    assert steps == ["never reached"]
+    assert Job.objects.get().status == "done"
+
+
+def test_a_crash_is_retried_then_reported_without_its_message_in_the_log(capfd):
+    from beautyclinic.logs import DiscreetFormatter
+
+    secret = ValueError("Secret" + " Name")
+    steps.extend([fail(secret)] * 3)
+    work()
+    job = Job.objects.get()
+    assert (job.status, job.attempts) == ("failed", 3)
+    logged = DiscreetFormatter().formatException((ValueError, secret, secret.__traceback__))
+    assert "ValueError" in logged
+    assert "Secret Name" not in logged + job.error + capfd.readouterr().err
+
+
+def test_a_refusal_is_final_and_shown():
+    steps.append(fail(Refused("Too few patients.")))
+    work()
+    assert Job.objects.values_list("status", "error").get() == ("failed", "Too few patients.")
+
+
+@pytest.mark.parametrize(
+    ("silent_for", "attempts", "status"), [(5, 1, "running"), (90, 1, "queued"), (90, 3, "failed")]
+)
+def test_the_sweeper_takes_back_what_a_dead_worker_held(silent_for, attempts, status):
+    Job.objects.update(status="running", attempts=attempts, heartbeat=timezone.now() - timedelta(seconds=silent_for))
+    services.sweep()
+    assert Job.objects.get().status == status
+
+
+def test_a_worker_that_lost_its_job_saves_nothing():
+    saved = []
+
+    def step(claim):
+        services.cancel("test", 1)
+        with claim.saving():
+            saved.append(True)
+
+    steps.append(step)
+    work()
+    assert (saved, Job.objects.get().status) == ([], "cancelled")

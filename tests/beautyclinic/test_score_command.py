@@ -1,0 +1,24 @@
+import io
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+from PIL import Image
+
+from beautyclinic.patients.models import Photo
+from tests import factories
+
+
+def test_score_reports_each_file_and_fails_if_any_was_refused(db, tmp_path):
+    for folder, image in {"a": factories.astronaut(), "b": factories.hopper()}.items():
+        (tmp_path / folder).mkdir()
+        image.save(tmp_path / folder / "face.jpg")
+    names = [str(tmp_path / name) for name in ("a/face.jpg", "missing.jpg", "b/face.jpg")]
+    with pytest.raises(CommandError, match="1 of 3"):
+        call_command("score", *names, "--json", "--heatmaps", str(tmp_path / "maps"), stdout=(output := io.StringIO()))
+    first, missing, second = map(json.loads, output.getvalue().splitlines())
+    assert {"file", "score", "interval", "distribution", "warnings", "model"} <= set(first)
+    assert missing["error"]["code"] == "unreadable"
+    assert first["heatmap"] != second["heatmap"]
+    assert Image.open(first["heatmap"]).size == (896, 896)
+    assert not Photo.objects.exists()

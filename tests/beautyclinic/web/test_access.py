@@ -1,0 +1,84 @@
+"""Every URL, as each role and as nobody. A new route fails here until it is listed."""
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from beautyclinic.accounts import services as accounts
+from beautyclinic.assessments.models import Assessment
+from beautyclinic.web.urls import urlpatterns
+from tests import factories
+
+ROLES = {"admin", "doctor", "rater"}
+PUBLIC = ROLES | {"nobody"}
+
+
+def expected(rater):
+    """For each set of roles, the routes open to it, with arguments that exist."""
+    photo = factories.scored_photo()
+    visit, patient = photo.visit_id, photo.visit.patient_id
+    invited = factories.user("invited", is_rater=True)
+    return [
+        (
+            PUBLIC,
+            {
+                "login": [],
+                "logout": [],
+                "welcome": [accounts.reset_password(actor=None, user=factories.user("new"))],
+            },
+        ),
+        (ROLES, {"home": [], "password": [], "session": []}),
+        (
+            {"admin"},
+            {"people": [], "invite": [], "person": [invited.pk], "reset_password": [invited.pk], "audit": []},
+        ),
+        (
+            {"doctor"},
+            {
+                "patients": [],
+                "new_patient": [],
+                "image": [photo.pk, "preview"],
+                "heatmap": [Assessment.objects.first().pk],
+            },
+        ),
+        ({"doctor"}, {name: [patient] for name in ("patient", "edit_patient", "new_visit")}),
+        ({"doctor"}, {name: [visit] for name in ("edit_visit", "delete_visit", "upload")}),
+        (
+            {"doctor"},
+            {
+                name: [photo.pk]
+                for name in ("photo", "photo_card", "edit_photo", "pick_face", "score_again", "original")
+            },
+        ),
+    ]
+
+
+@pytest.mark.parametrize("role", sorted(PUBLIC))
+def test_every_url_is_open_to_its_roles_alone(db, role):
+    person = factories.user("visitor", **({f"is_{role}": True} if role in ROLES else {}))
+    routes = {name: (roles, arguments) for roles, names in expected(person) for name, arguments in names.items()}
+    assert set(routes) == {pattern.name for pattern in urlpatterns}
+    for method in ("get", "post"):
+        for name, (roles, arguments) in routes.items():
+            client = factories.signed_in(person) if role in ROLES else Client()
+            response = getattr(client, method)(reverse(name, args=arguments))
+            sent_to_login = name != "logout" and response.headers.get("Location", "").startswith("/login/")
+            if role in roles:
+                assert response.status_code in (200, 204, 302, 400, 405), (name, method)
+                assert not sent_to_login, (name, method)
+            else:
+                assert sent_to_login if role == "nobody" else response.status_code == 403, (name, method)
+            assert "default-src 'none'" in response["Content-Security-Policy"]
+            assert "no-store" in response["Cache-Control"]
+
+
+def test_stored_files_have_no_url(as_doctor):
+    name = factories.photo().original
+    for prefix in ("/media/", "/files/", "/static/", "/static/../files/", "/"):
+        assert as_doctor.get(prefix + name).status_code == 404
+
+
+def test_a_post_from_another_site_is_refused(doctor):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(doctor, "django.contrib.auth.backends.ModelBackend")
+    assert client.post("/patients/new/", {"record_number": "1", "name": "x", "vouched_adult": "on"}).status_code == 403

@@ -1,0 +1,70 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from scoring import bundle
+from scoring.download import ensure_weights
+from tests import factories
+from training import datasets, extraction
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def weights():
+    ensure_weights()
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("BEAUTYCLINIC_TEST_DATA")
+    if not folder:
+        pytest.skip("BEAUTYCLINIC_TEST_DATA does not name a folder with the public data sets and samples")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def london(data):
+    return datasets.london(data / "data/london")
+
+
+@pytest.fixture(scope="session")
+def london_faces(london):
+    return extraction.extract(london, ["standard"], settings.FEATURE_CACHE)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return bundle.shipped().open()
+
+
+@pytest.fixture
+def doctor(db):
+    return factories.user("doctor", is_doctor=True)
+
+
+@pytest.fixture
+def admin(db):
+    return factories.user("admin", is_admin=True)
+
+
+@pytest.fixture
+def as_doctor(doctor):
+    return factories.signed_in(doctor)
+
+
+@pytest.fixture
+def as_admin(admin):
+    return factories.signed_in(admin)

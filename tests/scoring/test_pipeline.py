@@ -1,0 +1,144 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+
+from scoring import heatmap, pipeline
+from scoring.decode import decode, decode_path
+from scoring.findings import Refusal
+from scoring.fingerprint import among, fingerprint
+from tests.factories import astronaut, both_portraits, hopper, saved
+
+
+@pytest.fixture
+def score(shipped):
+    return lambda image: pipeline.score(decode(io.BytesIO(saved(image))), shipped.model)
+
+
+@pytest.fixture
+def sample(data, shipped):
+    return lambda name: pipeline.score(decode_path(data / "samples/photos" / name), shipped.model).result
+
+
+def test_a_portrait_gets_a_score_inside_its_interval_with_votes_that_average_to_it(score):
+    results = [score(image).result for image in (astronaut(), hopper())]
+    for result in results:
+        assert 1 <= result.interval[0] < result.score < result.interval[1] <= 5
+        assert sum(result.distribution) == pytest.approx(1)
+        assert np.dot(result.distribution, range(1, 6)) == pytest.approx(result.score)
+    assert abs(results[0].score - results[1].score) > 0.05
+
+
+def test_a_face_unlike_the_training_faces_gets_a_wider_interval(score, shipped):
+    result = score(hopper()).result
+    assert "unfamiliar_face" in result.warnings
+    assert result.interval[1] - result.score > 1.2 * shipped.model.half_width
+
+
+def test_a_smile_is_warned_of(score):
+    assert "expression" in score(astronaut()).result.warnings
+
+
+@pytest.mark.parametrize("degrees", [35, 90, 180, 270])
+def test_a_turned_photo_is_the_same_photo(score, degrees):
+    padded = ImageOps.expand(astronaut(), 100, "grey")
+    assert score(padded.rotate(degrees, Image.Resampling.BICUBIC)).result.score == pytest.approx(
+        score(padded).result.score, abs=0.1
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "image"),
+    [
+        ("no_face", Image.new("RGB", (500, 400), "grey")),
+        ("no_face", Image.new("RGB", (1, 3000))),
+        ("several_faces", both_portraits()),
+        ("face_too_small", astronaut().resize((120, 120))),
+        ("blurred", astronaut().filter(ImageFilter.GaussianBlur(6))),
+        ("too_dark", ImageEnhance.Brightness(astronaut()).enhance(0.11)),
+        ("too_bright", ImageEnhance.Brightness(astronaut()).enhance(1.9)),
+    ],
+)
+def test_what_cannot_be_scored_is_refused_with_its_cause(score, code, image):
+    with pytest.raises(Refusal) as raised:
+        score(image)
+    assert raised.value.code == code
+
+
+def test_the_heatmap_lies_on_the_face_and_follows_the_head(score, shipped):
+    scored, head = score(hopper()), shipped.model.head
+    real = heatmap.attention(scored.pixels, scored.face, head, scored.features)
+    shares = heatmap.region_shares(real, scored.face)
+    assert sum(shares.values()) == pytest.approx(1, abs=1e-3)
+    assert real[70:190, 60:164].mean() > 2 * real[:, :40].mean()
+    rng = np.random.default_rng(0)
+    scrambled = replace(
+        head,
+        linear={view: rng.permutation(weights.ravel()).reshape(weights.shape) for view, weights in head.linear.items()},
+    )
+    assert abs(real - heatmap.attention(scored.pixels, scored.face, scrambled, scored.features)).mean() > 0.02
+
+
+def test_a_fingerprint_knows_a_copy_from_another_photo(score):
+    prints = [
+        fingerprint((one := score(image)).pixels, one.face)
+        for image in (astronaut(), astronaut().resize((400, 400)).convert("L"), hopper())
+    ]
+    assert among(np.array(prints[1:]), np.array(prints[:1])).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "within"),
+    [
+        *(
+            (name, 0.1)
+            for name in (
+                "exif-rotated-with-gps.jpg",
+                "heic-named.png",
+                "camera-mpo.JPG",
+                "cmyk.jpg",
+                "four-channel.png",
+            )
+        ),
+        *((name, 0.15) for name in ("sideways-no-tag.jpg", "scanner-export-1600x800.jpg")),
+    ],
+)
+def test_awkward_files_score_as_the_reference_does(sample, name, within):
+    result = sample(name)
+    assert result.score == pytest.approx(sample("reference.jpg").score, abs=within)
+
+
+def test_samples_are_warned_of(sample):
+    deep, plain = sample("grey-16bit.png"), sample("grey-8bit.png")
+    assert deep.score == pytest.approx(plain.score, abs=0.02)
+    assert "greyscale" in set(deep.warnings) & set(plain.warnings)
+    assert "cropped" in sample("close-up.jpg").warnings
+    assert sample("reference.jpg").warnings == []
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    {
+        "blurred": "blurred",
+        "tiny": "face_too_small",
+        "two-faces": "several_faces",
+        "no-face": "no_face",
+        "cut-short": "unreadable",
+    }.items(),
+)
+def test_samples_are_refused(sample, name, code):
+    with pytest.raises(Refusal) as raised:
+        sample(f"{name}.jpg")
+    assert raised.value.code == code
+
+
+def test_mirroring_resaving_and_halving_hardly_move_the_score(london, score):
+    moves = []
+    for path in london.photos[::13]:
+        image = Image.open(path)
+        copies = ImageOps.mirror(image), Image.open(io.BytesIO(saved(image, quality=70))), image.reduce(2)
+        original = score(image).result.score
+        moves.append([abs(score(copy).result.score - original) for copy in copies])
+    assert np.mean(moves, axis=0).max() <= 0.1
