@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "beautyclinic.jobs",
     "beautyclinic.patients",
     "beautyclinic.assessments",
+    "beautyclinic.panel",
     "beautyclinic.retraining",
     "beautyclinic.web",
 ]
@@ -93,6 +94,7 @@ MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 FILE_UPLOAD_TEMP_DIR = HOME / "tmp"
+DATA_UPLOAD_MAX_NUMBER_FILES = 501  # a folder and its manifest
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -132,7 +134,12 @@ CONTENT_SECURITY_POLICY = {
 JOB_KINDS = {
     "photo": ("scoring", "beautyclinic.assessments.tasks.process_photo"),
     "heatmap": ("scoring", "beautyclinic.assessments.tasks.draw_heatmap"),
+    "rescore": ("general", "beautyclinic.assessments.tasks.rescore_all"),
+    "screening": ("general", "beautyclinic.panel.screening.screen_job"),
+    "import": ("general", "beautyclinic.panel.importing.staged.import_job"),
+    "training": ("training", "beautyclinic.retraining.tasks.train"),
 }
+JOB_CHORES = ["beautyclinic.panel.importing.staged.discard_old"]
 JOB_LOST_AFTER = timedelta(seconds=env.int("BEAUTYCLINIC_JOB_LOST_SECONDS", 30))
 BROKER_FILE = HOME / "broker.sqlite3"
 CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"

@@ -8,6 +8,7 @@ from scoring.geometry import Face
 
 BYTES = 64
 MAX_DIFFERING_BITS = 90  # copies of London photos differ by up to 78, and other people's by 130 or more
+COPY_BITS = 50  # stricter, because chance matches among thousands of faces would chain strangers together
 
 
 def fingerprint(pixels: np.ndarray, face: Face) -> np.ndarray:
@@ -18,11 +19,18 @@ def fingerprint(pixels: np.ndarray, face: Face) -> np.ndarray:
 
 def among(fingerprints: np.ndarray, known: np.ndarray) -> np.ndarray:
     """For each fingerprint, whether it is of a known photo."""
-    words = np.ascontiguousarray(known).view(np.uint64)
-    return np.array(
-        [
-            (np.bitwise_count(words ^ one.view(np.uint64)).sum(axis=1) <= MAX_DIFFERING_BITS).any()
-            for one in fingerprints
-        ],
-        bool,
-    )
+    return np.array([(_differing_bits(one, known) <= MAX_DIFFERING_BITS).any() for one in fingerprints], bool)
+
+
+def same_photo_groups(fingerprints: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """Numbers the people, joining any who share a photo: it would otherwise be tested against itself."""
+    groups = np.unique(people, return_inverse=True)[1]
+    for index, one in enumerate(fingerprints):
+        copies = groups[:index][_differing_bits(one, fingerprints[:index]) <= COPY_BITS]
+        if len(copies):
+            groups[np.isin(groups, copies)] = groups[index]
+    return groups
+
+
+def _differing_bits(one: np.ndarray, many: np.ndarray) -> np.ndarray:
+    return np.bitwise_count(many.view(np.uint64) ^ one.view(np.uint64)).sum(axis=1)

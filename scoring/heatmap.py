@@ -1,8 +1,8 @@
-"""Where the score comes from: the size of its gradient at each of the trunk's tokens."""
+"""Where the score comes from: its gradients at each of the trunk's tokens."""
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import gaussian_filter, median_filter
 
 from scoring.features import STANDARD, VIEWS, Features, batch_of_one
 from scoring.geometry import Face
@@ -32,15 +32,21 @@ def attention(pixels: np.ndarray, face: Face, head: Head, features: Features) ->
     total = np.zeros((MAP_SIZE, MAP_SIZE), np.float32)
     for name, gradient in head.gradient(batch_of_one(features)).items():
         view = VIEWS[name]
-        grid = trunk().sensitivity(view.crop(pixels, face), gradient)
-        # The trunk parks global information in a few lone background tokens, which a median removes.
-        grid = median_filter(grid[:, ::-1] if view.mirrored else grid, 3, mode="mirror")
-        grid = (grid - grid.min()) ** 2
+        grid = _combined(*trunk().influence(view.crop(pixels, face), gradient))
+        grid = np.ascontiguousarray(grid[:, ::-1] if view.mirrored else grid)
         side = round(MAP_SIZE * view.side / STANDARD.side)
         left, top = (MAP_SIZE - side) // 2, round(MAP_SIZE * STANDARD.eye_height - side * view.eye_height)
         total[top : top + side, left : left + side] += cv2.resize(grid, (side, side), interpolation=cv2.INTER_CUBIC)
     total = total.clip(0)
-    return total / max(float(total.max()), 1e-12)
+    return total / (float(total.max()) or 1)
+
+
+def _combined(sensitivity: np.ndarray, effect: np.ndarray) -> np.ndarray:
+    """Sensitivity alone tracks occlusion, but is nearly the same for any head. The effect makes it this head's."""
+    # The trunk parks global information in a few lone background tokens, which a median removes.
+    steady = median_filter(sensitivity, 3, mode="mirror")
+    local = gaussian_filter(effect * np.minimum(1, steady / (sensitivity + 1e-20)), 0.7)
+    return (steady - steady.min()) ** 2 * np.sqrt(gaussian_filter(abs(local), 0.7))
 
 
 def region_shares(attention_map: np.ndarray, face: Face) -> dict[str, float]:

@@ -14,7 +14,7 @@ from scoring.decode import decode_path
 from scoring.faces import find_faces
 from scoring.features import SHAPE, VIEWS
 from scoring.findings import Refusal
-from scoring.fingerprint import fingerprint
+from scoring.fingerprint import fingerprint, same_photo_groups
 from scoring.weights import sha256
 from training.datasets import Dataset
 from training.errors import DataError
@@ -34,8 +34,6 @@ def extract(dataset: Dataset, views: Sequence[str], cache: Path, progress: Progr
     count = len(dataset.photos)
     features = {view: np.zeros((count, *SHAPE), np.float32) for view in views}
     usable, fingerprints, skipped = np.zeros(count, bool), [], {}
-    first_copy: dict[bytes, int] = {}
-    people = np.unique(dataset.people, return_inverse=True)[1]
     for index, path in enumerate(dataset.photos):
         progress("Reading faces", index / count)
         try:
@@ -47,15 +45,16 @@ def extract(dataset: Dataset, views: Sequence[str], cache: Path, progress: Progr
             features[view][index] = entry[VIEWS[view].extractor]
         usable[index] = True
         fingerprints.append(entry["fingerprint"])
-        # A photo under two names is one person, or it would be tested against itself.
-        people[people == people[index]] = people[first_copy.setdefault(entry["fingerprint"].tobytes(), index)]
     if not fingerprints:
         raise DataError(f"None of the {count} rated photos has a usable face.")
+    people = np.zeros(count, int)
+    people[usable] = (
+        same_photo_groups(np.array(fingerprints), dataset.people[usable])
+        if not dataset.curated
+        else np.flatnonzero(usable)
+    )
     return Extracted(
-        Examples.of(features, dataset.scores, people, dataset.votes)[usable],
-        np.array(fingerprints),
-        usable,
-        skipped,
+        Examples.of(features, dataset.scores, people, dataset.votes)[usable], np.array(fingerprints), usable, skipped
     )
 
 

@@ -16,5 +16,8 @@ def record_view(actor: User, action: str, patient_ids: Iterable[int]) -> None:
     recent = AuditEntry.objects.filter(
         user=actor, action=action, patient_id__in=patient_ids, at__gt=timezone.now() - timedelta(minutes=5)
     )
-    unlogged = patient_ids - set(recent.values_list("patient_id", flat=True))
-    AuditEntry.objects.bulk_create(AuditEntry(user=actor, action=action, patient_id=pk) for pk in unlogged)
+    record_each(actor, action, patient_ids - set(recent.values_list("patient_id", flat=True)))
+
+
+def record_each(actor: User | None, action: str, patient_ids: Iterable[int]) -> None:
+    AuditEntry.objects.bulk_create(AuditEntry(user=actor, action=action, patient_id=pk) for pk in set(patient_ids))

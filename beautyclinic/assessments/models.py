@@ -14,6 +14,7 @@ class ModelVersion(models.Model):
     weights_file = models.CharField(max_length=100)
     card = models.JSONField()  # a copy of the bundle's, so that pages need not open the bundle
     parent = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="children")
+    withdrawn = models.BooleanField(default=False)  # it was fitted on somebody who may no longer be used
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -44,6 +45,10 @@ class Face(models.Model):
     @property
     def geometry(self) -> geometry.Face:
         return geometry.Face(np.frombuffer(self.mesh, "<f8").reshape(-1, 3))
+
+    @property
+    def patient_key(self) -> str:
+        return self.photo.visit.patient.key.hex
 
 
 class Inspection(models.Model):
@@ -82,6 +87,7 @@ class Assessment(models.Model):
     high = models.FloatField()
     distribution = models.JSONField()
     warnings = models.JSONField()
+    trained_on = models.BooleanField()  # the model, or its base, was fitted on this photo or this patient
     heatmap = models.CharField(max_length=100, blank=True)
     regions = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -1,23 +1,35 @@
 """The clinic's model versions, and which one is active."""
 
 import hashlib
+from collections.abc import Sequence
 
+import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
 
 from beautyclinic import files
 from beautyclinic.accounts import audit
 from beautyclinic.accounts.models import User
-from beautyclinic.assessments.models import Activation, ModelVersion
+from beautyclinic.assessments.models import Activation, Face, ModelVersion
 from beautyclinic.errors import Refused
 from scoring import bundle
 from scoring.bundle import Bundle, BundleError
+from scoring.fingerprint import among
 
 _loaded: dict[str, Bundle] = {}
 
 
 def register(packed: bundle.Packed, parent: ModelVersion | None = None) -> ModelVersion:
     if known := ModelVersion.objects.filter(sha256=packed.sha256).first():
+        try:
+            verify(known)
+        except BundleError:  # the same bundle again: it was withdrawn and is allowed once more, or was damaged
+            known.manifest_file, known.weights_file = (
+                files.store("models", packed.manifest),
+                files.store("models", packed.weights),
+            )
+        known.withdrawn = False
+        known.save()
         return known
 
     return ModelVersion.objects.create(
@@ -61,11 +73,26 @@ def verify(version: ModelVersion) -> None:
 
 
 def activate(*, actor: User | None, version: ModelVersion) -> None:
+    if version.withdrawn:
+        raise Refused("This version was fitted on a patient who may no longer be used, so it cannot be activated.")
     verify(version)
     with transaction.atomic():
         if active() != version:
             Activation.objects.create(version=version, by=actor)
             audit.record(actor, f"activated model {version.name}")
+
+
+def previous() -> ModelVersion | None:
+    """What a rollback returns to."""
+    earlier = Activation.objects.filter(version__withdrawn=False).exclude(version=active()).order_by("pk").last()
+    return earlier.version if earlier else None
+
+
+def has_seen(loaded: Bundle, faces: Sequence[Face]) -> np.ndarray:
+    """For each face: was the model, or its base, fitted on this photo, this patient, or another of these faces of theirs?"""
+    keys = np.array([face.patient_key for face in faces])
+    fingerprints = np.array([np.frombuffer(face.fingerprint, np.uint8) for face in faces])
+    return np.isin(keys, [*keys[among(fingerprints, loaded.seen_photos)], *loaded.seen_patients])
 
 
 def _manifest(version: ModelVersion) -> bytes:

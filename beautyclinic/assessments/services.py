@@ -22,6 +22,7 @@ class Outcome:
     inspection: Inspection | None
     job: Job | None
     assessments: list[Assessment]
+    withheld: str = ""  # why this viewer is not shown the score
 
     @property
     def assessment(self) -> Assessment | None:
@@ -34,8 +35,8 @@ class Outcome:
     @property
     def cause(self) -> str:
         """Why there is no score."""
-        if self.photo.unscored_because:
-            return self.photo.unscored_because
+        if reason := self.withheld or self.photo.unscored_because:
+            return reason
         if self.pending or self.assessments:
             return ""
         return (self.job.error if self.job else "") or (self.inspection.refusal_message if self.inspection else "")
@@ -67,7 +68,7 @@ def pick_face(*, actor: User, photo: Photo, index: int) -> None:
 
 
 def want_heatmap(assessment: Assessment) -> Job | None:
-    if assessment.heatmap:
+    if assessment.heatmap or assessment.version.withdrawn:
         return None
     if jobs.find("heatmap", assessment.pk) is None:
         jobs.enqueue("heatmap", assessment.pk)

@@ -70,7 +70,8 @@ def _find_face(claim: Claim, inspection: Inspection, picture: Picture) -> None:
 def _assess(claim: Claim, face: Face, picture: Picture | None) -> None:
     version = registry.active()
     if not face.assessments.filter(version=version).exists():
-        model = registry.load(version).model
+        bundle = registry.load(version)
+        model = bundle.model
         result = model.assess(features_of(face, model.head.views, picture), face.warnings)
         with claim.saving():
             assessment = Assessment.objects.create(
@@ -81,6 +82,7 @@ def _assess(claim: Claim, face: Face, picture: Picture | None) -> None:
                 high=result.interval[1],
                 distribution=result.distribution,
                 warnings=result.warnings,
+                trained_on=bool(registry.has_seen(bundle, [face])[0]),
             )
             if claim.priority == jobs.NOW:  # bulk work gets its heatmap when somebody opens the result
                 jobs.enqueue("heatmap", assessment.pk, jobs.SOON)
@@ -97,3 +99,9 @@ def draw_heatmap(claim: Claim) -> None:
     assessment.regions = heatmap.region_shares(grid, face.geometry)
     with claim.saving():
         assessment.save(update_fields=["heatmap", "regions"])
+
+
+def rescore_all(claim: Claim) -> None:
+    unscored = Inspection.objects.filter(face__isnull=False).exclude(face__assessments__version=registry.active())
+    for pk in list(unscored.values_list("pk", flat=True)):
+        jobs.enqueue("photo", pk, jobs.LATER)

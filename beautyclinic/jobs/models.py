@@ -11,6 +11,8 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    PENDING = (Status.QUEUED, Status.RUNNING)
+
     kind = models.CharField(max_length=30)
     key = models.BigIntegerField()
     queue = models.CharField(max_length=20)
@@ -31,7 +33,7 @@ class Job(models.Model):
 
     @property
     def pending(self) -> bool:
-        return self.status in (self.Status.QUEUED, self.Status.RUNNING)
+        return self.status in self.PENDING
 
     @property
     def seconds_left(self) -> float | None:

@@ -15,10 +15,11 @@ from django.utils.module_loading import import_string
 
 from beautyclinic.errors import Refused
 from beautyclinic.jobs.models import Job
-from beautyclinic.jobs.services import MAX_ATTEMPTS
+from beautyclinic.jobs.services import MAX_ATTEMPTS, sweep
 from scoring.bundle import BundleError
 from scoring.weights import WeightsError
 from training.errors import DataError
+from training.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,8 @@ class ClaimLost(Exception):
 
 
 class Claim:
-    def __init__(self, job: Job, token: uuid.UUID) -> None:
+    def __init__(self, job: Job, token: uuid.UUID, watcher: Progress) -> None:
+        self._watcher = watcher
         self.key = job.key
         self.priority = job.priority
         self.row = Job.objects.filter(pk=job.pk, claim=token)
@@ -36,6 +38,7 @@ class Claim:
         self._reported = 0.0
 
     def progress(self, stage: str, share: float) -> None:
+        self._watcher(stage, share)
         if stage == self._stage and time.monotonic() - self._reported < 1:
             return
         now = timezone.now()
@@ -53,12 +56,27 @@ class Claim:
             yield
 
 
-def drain(jobs: QuerySet[Job]) -> None:
-    while job := jobs.filter(status=Job.Status.QUEUED).order_by("priority", "id").first():
-        run(job)
+def drain(jobs: QuerySet[Job], progress: Progress = silent, watcher: Progress = silent) -> None:
+    """`progress` follows the number of jobs, and `watcher` what each job reports."""
+    queued = jobs.filter(status=Job.Status.QUEUED).order_by("priority", "id")
+    total, done = queued.count(), 0
+    while job := queued.first():
+        progress("Processing photos", min(1, done / max(total, 1)))
+        run(job, watcher)
+        done += 1
 
 
-def run(job: Job) -> None:
+def finish(jobs: QuerySet[Job], progress: Progress = silent, watcher: Progress = silent) -> None:
+    """Runs these jobs here, and waits for any that a worker has taken."""
+    drain(jobs, progress, watcher)
+    while held := jobs.filter(status__in=Job.PENDING).first():
+        watcher(held.stage or "Waiting for the worker", held.progress)
+        time.sleep(0.3)
+        sweep()
+        drain(jobs, progress, watcher)
+
+
+def run(job: Job, watcher: Progress = silent) -> None:
     token = uuid.uuid4()
     if not Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(
         status=Job.Status.RUNNING,
@@ -68,7 +86,7 @@ def run(job: Job) -> None:
         run_again=False,
     ):
         return
-    claim = Claim(job, token)
+    claim = Claim(job, token, watcher)
     stop = repeat(lambda: claim.row.update(heartbeat=timezone.now()))
     try:
         import_string(settings.JOB_KINDS[job.kind][1])(claim)

@@ -41,7 +41,7 @@ def enqueue(kind: str, key: int, priority: int = NOW) -> None:
 
 def cancel(kind: str, key: int) -> None:
     """A running job stops when it next reports progress."""
-    pending = Job.objects.filter(kind=kind, key=key, status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+    pending = Job.objects.filter(kind=kind, key=key, status__in=Job.PENDING)
     pending.update(status=Job.Status.CANCELLED, claim=None, run_again=False)
 
 

@@ -1,6 +1,8 @@
 from typing import Any
 
 from celery.signals import worker_ready
+from django.conf import settings
+from django.utils.module_loading import import_string
 
 from beautyclinic.celery import app
 from beautyclinic.jobs import runner, services
@@ -15,3 +17,5 @@ def drain(queue: str) -> None:
 @worker_ready.connect
 def start_sweeper(**_: Any) -> None:
     runner.repeat(services.sweep)
+    for chore in settings.JOB_CHORES:
+        runner.repeat(import_string(chore))

@@ -1,10 +1,10 @@
 import unicodedata
 import uuid
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 
 from beautyclinic.accounts.models import User
 
@@ -62,6 +62,7 @@ class Patient(models.Model):
     )
     notes = models.TextField(blank=True, max_length=20_000)
     search_text = models.TextField(editable=False)
+    adult_from = models.DateField(null=True, editable=False)
 
     objects = PatientQuerySet.as_manager()
 
@@ -71,7 +72,13 @@ class Patient(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.record_key = fold(self.record_number)[:255]
         self.search_text = fold(f"{self.record_number} {self.name} {self.birth_date or ''}")
+        self.adult_from = self._coming_of_age()
         super().save(*args, **kwargs)
+
+    def _coming_of_age(self) -> date | None:
+        if born := self.birth_date:  # counted from the first of the month, so 29 February becomes 1 March
+            return date(born.year + ADULT_AGE, born.month, 1) + timedelta(days=born.day - 1)
+        return date(1000, 1, 1) if self.vouched_adult else None
 
     def age_on(self, day: date) -> int | None:
         born = self.birth_date
@@ -111,7 +118,15 @@ class Visit(models.Model):
 
     @property
     def of_adult(self) -> bool:
-        return self.patient.vouched_adult if self.age is None else self.age >= ADULT_AGE
+        return self.patient.adult_from is not None and self.date >= self.patient.adult_from
+
+
+class PhotoQuerySet(models.QuerySet["Photo"]):
+    def usable_for(self, purpose: str) -> "PhotoQuerySet":
+        """Taken of an adult, who consents to this today."""
+        return self.filter(
+            visit__patient__in=Patient.objects.consenting(purpose), visit__date__gte=F("visit__patient__adult_from")
+        )
 
 
 class Photo(models.Model):
@@ -130,6 +145,8 @@ class Photo(models.Model):
     format = models.CharField(max_length=10)
     sha256 = models.CharField(max_length=64, unique=True)
     uploaded_at = models.DateTimeField(auto_now_add=True)
+
+    objects = PhotoQuerySet.as_manager()
 
     @property
     def unscored_because(self) -> str:

@@ -49,7 +49,7 @@ def set_consent(*, actor: User | None, patient: Patient, purposes: Collection[st
             f"recorded consent {'given' if given else 'withdrawn'}: {Purpose(purpose).label.lower()}",
             patient.pk,
         )
-    if changed - set(purposes):
+    if changed:
         record_changed.send(Patient, patient_ids=[patient.pk])
 
 
@@ -98,11 +98,8 @@ def add_photo(
     original = files.store("originals", File(file))
     try:
         with transaction.atomic():
-            photo = Photo.objects.create(
-                visit=visit, view=view, original=original, file_name=name[-255:], format=kind, sha256=sha256
-            )
-            audit.record(actor, f"added photo {photo.pk}", visit.patient_id)
-            jobs.enqueue("photo", photo.pk, priority)
+            photo = Photo(visit=visit, view=view, original=original, file_name=name[-255:], format=kind, sha256=sha256)
+            file_photo(actor=actor, photo=photo, priority=priority)
     except IntegrityError:  # the same photo, arriving twice at once
         files.discard(original)
         return Photo.objects.get(sha256=sha256), False
@@ -110,6 +107,14 @@ def add_photo(
         files.discard(original)
         raise
     return photo, True
+
+
+@transaction.atomic
+def file_photo(*, actor: User | None, photo: Photo, priority: int) -> None:
+    """Records a photo whose file is already stored."""
+    photo.save()
+    audit.record(actor, f"added photo {photo.pk}", photo.visit.patient_id)
+    jobs.enqueue("photo", photo.pk, priority)
 
 
 @transaction.atomic

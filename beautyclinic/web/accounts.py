@@ -7,7 +7,7 @@ from django.contrib import auth, messages
 from django.contrib.auth import views
 from django.contrib.auth.forms import BaseUserCreationForm, PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
 from beautyclinic.accounts import audit, services
 from beautyclinic.accounts.models import User
@@ -33,7 +33,7 @@ class WelcomeForm(BaseUserCreationForm):
 def home(request: Request) -> HttpResponse:
     if request.user.is_doctor:
         return redirect("patients")
-    return redirect("people") if request.user.is_admin else render(request, "base.html")
+    return redirect("studies" if request.user.is_admin else "rating")
 
 
 def session(request: Request) -> HttpResponse:

@@ -1,6 +1,7 @@
 """Uploading a photo, and its result."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -16,6 +17,7 @@ from beautyclinic.assessments import registry
 from beautyclinic.assessments import services as assessments
 from beautyclinic.assessments.models import Assessment, Inspection
 from beautyclinic.errors import Refused
+from beautyclinic.panel import rating
 from beautyclinic.patients import services
 from beautyclinic.patients.models import Patient, Photo, Visit, fold
 from beautyclinic.web.access import Request
@@ -45,7 +47,13 @@ class PhotoForm(forms.Form):
 
 
 def outcomes_for(user: User, photos: Iterable[Photo]) -> list[assessments.Outcome]:
-    return assessments.outcomes(photos)
+    """Every page gets its scores here, so that a doctor who also rates sees none too early."""
+    blind = rating.blind_to(user)
+    reason = "You are on the panel for this photo. Its scores are hidden until you have rated it."
+    return [
+        replace(one, assessments=[], withheld=reason) if one.photo.pk in blind else one
+        for one in assessments.outcomes(photos)
+    ]
 
 
 def viewed_photo(request: Request, pk: int) -> Photo:
@@ -87,6 +95,7 @@ def result(request: Request, pk: int) -> HttpResponse:
         "outcome": outcome,
         "assessment": assessment,
         "regions": sorted(assessment.regions.items(), key=lambda item: -item[1]) if assessment else [],
+        "panel_scores": [] if outcome.withheld else photo.panel_scores.filter(kept=True).select_related("study"),
         "drawing": drawing,
         "active": registry.active(),
         "boxes": [(left, top, right - left, bottom - top) for left, top, right, bottom in candidates],

@@ -1,4 +1,8 @@
+from collections.abc import Sequence
+
 from django import template
+from django.urls import reverse
+from django.utils.html import format_html
 
 register = template.Library()
 
@@ -15,7 +19,29 @@ def signed(value: float | None, digits: int = 2) -> str:
 
 @register.filter
 def percent(share: float | None) -> str:
-    return "\N{EN DASH}" if share is None else f"{share:.0%}"
+    return "\N{EN DASH}" if share is None or share == "" else f"{share:.0%}"
+
+
+@register.filter
+def estimate(numbers: Sequence[float] | None, digits: int = 2) -> str:
+    """A value with its interval."""
+    if not numbers:
+        return figure(None)
+    value, low, high = (figure(number, digits) for number in numbers)
+    return f"{value} [{low},\N{NO-BREAK SPACE}{high}]"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, name: str, label: str, *arguments: int) -> str:
+    url = reverse(name, args=arguments)
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', url, "page" if context.request.path == url else "false", label
+    )
 
 
 @register.inclusion_tag("charts/votes.html")
@@ -46,3 +72,12 @@ def score_scale(score: float, low: float, high: float) -> dict[str, object]:
         "high": x(high),
         "ticks": [(level, x(level)) for level in range(1, 6)],
     }
+
+
+@register.inclusion_tag("charts/agreement.html")
+def agreement_plot(points: list[list[float]], joined: bool = False) -> dict[str, object]:
+    def placed(predicted: float, panel: float) -> tuple[float, float]:
+        return round(55 * predicted - 15, 1), round(285 - 55 * panel, 1)
+
+    ticks = [(level, *placed(level, level)) for level in range(1, 6)]
+    return {"points": [placed(*point) for point in points], "ticks": ticks, "joined": joined}

@@ -1,6 +1,8 @@
-from beautyclinic.web import accounts, patients, people, photos
-from beautyclinic.web.access import ADMIN, ANYONE, DOCTOR, MEGABYTE, PUBLIC, route
+from beautyclinic.panel.importing.sources import MAX_ZIP_BYTES
+from beautyclinic.web import accounts, agreement, imports, patients, people, photos, rating, studies, training, versions
+from beautyclinic.web.access import ADMIN, ANYONE, DOCTOR, MEGABYTE, PUBLIC, RATER, route
 from scoring.decode import MAX_BYTES
+from training.sheets import table
 
 urlpatterns = [
     route("", accounts.home, "home", ANYONE),
@@ -14,6 +16,33 @@ urlpatterns = [
     route("people/<int:pk>/", people.edit, "person", ADMIN),
     route("people/<int:pk>/reset/", people.reset_password, "reset_password", ADMIN),
     route("audit/", people.audit_log, "audit", ADMIN),
+    route("studies/", studies.index, "studies", ADMIN),
+    route("studies/new/", studies.create, "new_study", ADMIN),
+    route("studies/<int:pk>/", studies.dashboard, "study", ADMIN),
+    route("studies/<int:pk>/photos/", studies.pick_photos, "study_photos", ADMIN),
+    route("studies/<int:pk>/raters/new/", studies.add_rater, "add_rater", ADMIN),
+    route("studies/<int:pk>/close/", studies.close, "close_study", ADMIN),
+    route("studies/<int:pk>/agreement/", agreement.agreement, "agreement", ADMIN),
+    route("studies/<int:pk>/screening/", agreement.screening, "screening", ADMIN),
+    route("studies/<int:pk>/overrule/", agreement.overrule, "overrule", ADMIN),
+    route("studies/<int:pk>/export/<slug:kind>/", agreement.download, "export_study", ADMIN),
+    route("studies/thumbnails/<int:pk>/", studies.thumbnail, "study_thumbnail", ADMIN),
+    route("imports/photos/", imports.photos, "import_photos", ADMIN, max_bytes=MAX_ZIP_BYTES + MEGABYTE // 2),
+    route("imports/ratings/", imports.ratings, "import_ratings", ADMIN, max_bytes=table.MAX_BYTES + MEGABYTE // 2),
+    route("imports/<int:pk>/", imports.preview, "import", ADMIN),
+    route("models/", versions.index, "models", ADMIN),
+    route("models/<int:pk>/", versions.card, "model", ADMIN),
+    route("models/<int:pk>/activate/", versions.activate, "activate", ADMIN),
+    route("models/rescore/", versions.rescore, "rescore", ADMIN),
+    route("training/retrain/", training.retrain, "retrain", ADMIN),
+    route("training/pretrain/", training.pretrain, "pretrain", ADMIN),
+    route("training/<int:pk>/", training.run, "run", ADMIN),
+    route("training/<int:pk>/cancel/", training.cancel, "cancel_run", ADMIN),
+    route("rate/", rating.index, "rating", RATER),
+    route("rate/<int:pk>/", rating.form, "rate", RATER),
+    route("rate/<int:pk>/answer/", rating.answer, "rate_answer", RATER),
+    route("rate/<int:pk>/undo/", rating.undo, "rate_undo", RATER),
+    route("rate/image/<uuid:token>/", rating.image, "rating_image", RATER),
     route("patients/", patients.index, "patients", DOCTOR),
     route("patients/new/", patients.edit, "new_patient", DOCTOR),
     route("patients/<int:pk>/", patients.detail, "patient", DOCTOR),

@@ -6,6 +6,8 @@ from scipy import stats
 from training.estimates import Estimate
 from training.panel.votes import Votes, fit_additive, means_by
 
+FORMS = {"icc_a1": "ICC(A,1)", "icc_ak": "ICC(A,k)", "icc_c1": "ICC(C,1)", "icc_ck": "ICC(C,k)"}
+
 
 def intraclass(votes: Votes) -> dict[str, Estimate] | None:
     """ICC (A,1), (A,k), (C,1) and (C,k) with 95% intervals, or None where the ratings cannot give them.

@@ -17,7 +17,9 @@ _LEADING_NUMBER = re.compile(r"0*(\d+)(?:[_ -]|$)")
 def is_clutter(path: str) -> bool:
     """What operating systems leave beside photos."""
     parts = PurePosixPath(path).parts
-    hidden = any(part.startswith(".") or part in ("__MACOSX", "@eaDir", "$RECYCLE.BIN") for part in parts)
+    hidden = any(
+        (part.startswith(".") and part != "..") or part in ("__MACOSX", "@eaDir", "$RECYCLE.BIN") for part in parts
+    )
     return hidden or parts[-1].casefold() in ("thumbs.db", "desktop.ini")
 
 

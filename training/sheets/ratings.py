@@ -115,7 +115,8 @@ def read_ratings(rows: list[Row], names: PhotoNames, scale: Scale) -> Ratings:
         named = [cell for cell in header.cells if names.candidates(cell) and number(cell) is None]
         labels = [label(cell) for cell in header.cells]
         column = next((labels.index(name) for name in PHOTO_HEADINGS if name in labels), None)
-        if len(named) > 1 or (column is None and set(labels) & set(_COLUMNS["rater"])):
+        in_rows = column is not None and any(names.candidates(row[column]) for row in body[:HEADER_SEARCH_ROWS])
+        if not in_rows and (len(named) > 1 or (column is None and set(labels) & set(RATER_HEADINGS))):
             _read_raters_in_rows(ratings, header, body, names)
         else:
             _read_raters_in_columns(

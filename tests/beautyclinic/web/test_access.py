@@ -5,9 +5,13 @@ from django.test import Client
 from django.urls import reverse
 
 from beautyclinic.accounts import services as accounts
+from beautyclinic.assessments import registry
 from beautyclinic.assessments.models import Assessment
+from beautyclinic.panel.models import Import
+from beautyclinic.retraining.models import Run
 from beautyclinic.web.urls import urlpatterns
 from tests import factories
+from tests.beautyclinic.clinic import inspected_photo, study_with
 
 ROLES = {"admin", "doctor", "rater"}
 PUBLIC = ROLES | {"nobody"}
@@ -18,7 +22,27 @@ def expected(rater):
     photo = factories.scored_photo()
     visit, patient = photo.visit_id, photo.visit.patient_id
     invited = factories.user("invited", is_rater=True)
+    admin = factories.user("organiser", is_admin=True)
+    study, [seat] = study_with(admin, [inspected_photo()], rater if rater.is_rater else invited)
+    upload = Import.objects.create(kind="ratings", by=rater, options={})
+    run, model = Run.objects.create(kind="retrain"), registry.active()
     return [
+        ({"admin"}, {name: [] for name in ("studies", "new_study", "import_photos", "import_ratings")}),
+        (
+            {"admin"},
+            {
+                name: [study.pk]
+                for name in ("study", "study_photos", "add_rater", "close_study", "agreement", "screening", "overrule")
+            },
+        ),
+        ({"admin"}, {"export_study": [study.pk, "csv"], "study_thumbnail": [photo.pk], "import": [upload.pk]}),
+        (
+            {"admin"},
+            {"models": [], "model": [model.pk], "activate": [model.pk], "rescore": [], "retrain": [], "pretrain": []},
+        ),
+        ({"admin"}, {"run": [run.pk], "cancel_run": [run.pk]}),
+        ({"rater"}, {"rating": [], "rating_image": [seat.presentations.get().token]}),
+        ({"rater"}, {name: [seat.pk] for name in ("rate", "rate_answer", "rate_undo")}),
         (
             PUBLIC,
             {

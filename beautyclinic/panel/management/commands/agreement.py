@@ -1,0 +1,48 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from beautyclinic.commands import ClinicCommand
+from beautyclinic.errors import Refused
+from beautyclinic.panel import studies
+from beautyclinic.panel.models import Study
+from beautyclinic.panel.screening import screen_study
+from training.panel.agreement import FORMS
+from training.panel.raters import REASONS
+
+
+class Command(ClinicCommand):
+    help = "Screens a study and prints its reliability. The ICCs are over all raters."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--study", metavar="NAME", help="default: the newest")
+
+    def run(self, **options: Any) -> None:
+        study = studies.named(options["study"]) if options["study"] else Study.objects.order_by("pk").last()
+        if study is None:
+            raise Refused(f"There is no such study. There are: {', '.join(map(str, Study.objects.all())) or 'none'}.")
+        summary = screen_study(study)
+        checks = [(rater.name, summary["raters"].get(str(rater.pk))) for rater in study.raters.order_by("number")]
+        flagged = {name: check["flags"] for name, check in checks if check and check["flags"]}
+        icc = summary["icc"] or {}
+        result = {
+            "study": study.name,
+            "ratings": summary["ratings"],
+            **{form: icc[form].value if icc else None for form in FORMS},
+            "intervals": {form: estimate[1:] for form, estimate in icc.items()},
+            "screened": summary["icc_screened"],
+            "retest": summary["retest"],
+            "flagged_raters": list(flagged),
+            "flags": flagged,
+            "outlying_ratings": len(summary["outliers"]),
+            "excluded_photos": study.scores.filter(kept=False).count(),
+        }
+        lines = [f"{study}: {summary['ratings']:,} ratings by {len(summary['raters']):,} raters"]
+        lines += [
+            f"{FORMS[form]} {value:.3f} (95% interval {low:.2f} to {high:.2f})"
+            for form, (value, low, high) in icc.items()
+        ]
+        lines += [] if icc else ["The ICCs need at least two raters who rated the same photos, and photos that differ."]
+        lines += [f"{name} {', and '.join(REASONS[flag] for flag in flags)}" for name, flags in flagged.items()] or [
+            "No rater is flagged."
+        ]
+        self.report(result, "\n".join(lines))

@@ -1,0 +1,73 @@
+"""Screens a study's ratings and stores what follows from them."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from beautyclinic.jobs.runner import Claim
+from beautyclinic.panel.models import PanelScore, Rating, Screening, Study
+from beautyclinic.patients.models import Photo, Purpose
+from training.estimates import correlation
+from training.panel.agreement import intraclass
+from training.panel.raters import retest_pairs
+from training.panel.screening import Overrules, Screened, screen
+from training.panel.votes import Votes
+
+PICTURE_RATERS, PICTURE_PHOTOS = 40, 300
+_ROW = np.dtype([("pk", int), ("rater", int), ("photo", int), ("value", float), ("repeat", bool), ("seconds", float)])
+
+
+def screen_job(claim: Claim) -> None:
+    screen_study(Study.objects.get(pk=claim.key))
+
+
+def screen_study(study: Study) -> dict[str, Any]:
+    ratings = Rating.objects.filter(
+        rater__study=study, value__isnull=False, photo__in=Photo.objects.usable_for(Purpose.RATING)
+    )
+    rows = np.fromiter(ratings.order_by("pk").values_list(*(_ROW.names or ())).iterator(20_000), _ROW)
+    votes = Votes(rows["rater"], rows["photo"], study.scale.to_five(rows["value"]), rows["repeat"], rows["seconds"])
+    decided: dict[str, dict[int, bool]] = {"rater": {}, "photo": {}, "rating": {}}
+    for overrule in study.overrules.all():
+        decided[overrule.subject][overrule.subject_id] = overrule.keep
+    positions = np.flatnonzero(np.isin(rows["pk"], list(decided["rating"])))
+    screened = screen(
+        votes,
+        Overrules(decided["rater"], decided["photo"], {int(at): decided["rating"][rows["pk"][at]] for at in positions}),
+    )
+    first = votes[~votes.repeat]
+    kept_photos = [photo for photo, score in screened.photos.items() if score.kept]
+    summary = {
+        "ratings": len(first),
+        "icc": intraclass(first),
+        "icc_screened": intraclass(votes[screened.kept & np.isin(votes.photo, kept_photos)]),
+        "retest": correlation(*retest_pairs(votes)),
+        "retest_pairs": len(retest_pairs(votes)[0]),
+        "raters": {
+            str(rater): asdict(check) | {"bias": screened.bias.get(rater), "kept": rater in screened.kept_raters}
+            for rater, check in screened.raters.items()
+        },
+        "outliers": rows["pk"][screened.outliers].tolist(),
+        "picture": _picture(first, screened),
+    }
+    with transaction.atomic():
+        study.scores.all().delete()
+        PanelScore.objects.bulk_create(
+            PanelScore(study=study, photo_id=photo, **asdict(score)) for photo, score in screened.photos.items()
+        )
+        Screening.objects.update_or_create(study=study, defaults={"summary": summary})
+    return summary
+
+
+def _picture(votes: Votes, screened: Screened) -> dict[str, Any]:
+    """Each rater's answers as a string of levels, with the photos in order of their mean."""
+    photos = sorted(screened.photos, key=lambda photo: screened.photos[photo].mean)
+    photos = photos[:: -(-len(photos) // PICTURE_PHOTOS) or 1]
+    rows = {}
+    for rater in list(screened.raters)[:PICTURE_RATERS]:
+        own = votes[votes.rater == rater]
+        levels = dict(zip(own.photo.tolist(), np.floor(own.value + 0.5).astype(int).tolist(), strict=True))
+        rows[str(rater)] = "".join(str(levels.get(photo, ".")) for photo in photos)
+    return {"photos": photos, "rows": rows}

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class RetrainingConfig(AppConfig):
+    name = "beautyclinic.retraining"
+
+    def ready(self) -> None:
+        from beautyclinic.patients.signals import record_changed
+        from beautyclinic.retraining.services import review_versions
+
+        record_changed.connect(review_versions)

@@ -1,0 +1,113 @@
+"""From a snapshot's labels to a bundle and its report."""
+
+from typing import Any
+
+import numpy as np
+
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.features import features_of
+from beautyclinic.assessments.models import Face, ModelVersion
+from beautyclinic.retraining.models import Label
+from scoring.bundle import Bundle, BundleError, Card
+from scoring.features import SHAPE
+from scoring.fingerprint import BYTES, same_photo_groups
+from training.examples import Examples
+from training.fitting import require_learnable
+from training.judging import judge
+from training.progress import Progress
+from training.recipes import RECIPES, Recipe
+from training.splits import FOLDS
+from training.transfer import FEWEST_PATIENTS, Active, Known, transfer
+
+NOT_RECORDED = "not recorded"
+_AGE_BANDS = ((30, "18 to 29"), (45, "30 to 44"), (60, "45 to 59"), (999, "60 and over"))
+
+
+def learn(
+    labels: list[Label], recipe: Recipe, base: ModelVersion | None, rival: ModelVersion | None, progress: Progress
+) -> tuple[Bundle, dict[str, Any]]:
+    faces = [label.face for label in labels]
+    fingerprints = np.array([np.frombuffer(face.fingerprint, np.uint8) for face in faces], np.uint8).reshape(-1, BYTES)
+    people = same_photo_groups(fingerprints, np.array([label.patient_id for label in labels]))
+    examples = Examples.of(
+        {}, np.array([label.mean for label in labels]), people, np.array([label.distribution for label in labels])
+    )
+    require_learnable(examples, FEWEST_PATIENTS, "patients who consent to training, with screened scores")
+
+    bundles = _open(base, rival)
+
+    def known(version: ModelVersion) -> Known:
+        seen = registry.has_seen(bundles[version], faces)
+        return Known(bundles[version].model, np.isin(people, people[seen]))
+
+    active = None
+    if rival in bundles and rival:
+        own_recipe = RECIPES[rival.card["recipe"]] if rival.card["clinic_panel"] else None
+        active = Active(
+            bundles[rival].model, known(rival).seen, own_recipe, known(rival.parent) if rival.parent else None
+        )
+    views = {*recipe.views, *(view for bundle in bundles.values() for view in bundle.model.head.views)}
+    examples.all_features.update(_features(faces, views, progress))
+    result = transfer(examples, recipe, known(base) if base else None, active, progress)
+
+    report = judge(examples, result, _groups(faces))
+    for case in report["worst"]:
+        case["photo"] = faces[case.pop("example")].photo_id
+    variances = [label.error_variance for label in labels if label.error_variance is not None]
+    report |= {
+        "panel_noise": float(np.sqrt(np.mean(variances))) if variances else None,
+        "active": rival.name if rival else None,
+        "base_left_out": base.name if base and not result.used_base else None,
+        "patients": examples.head_count,
+    }
+    parent = bundles[base] if base and result.used_base else None
+    research_only = bool(parent and parent.card.research_only)
+    card = Card(
+        source="clinic",
+        recipe=recipe.name,
+        data=f"This clinic's screened ratings of {len(labels)} photos of {examples.head_count} patients",
+        raters="this clinic's rating panel",
+        licence=f"this clinic's own; its base: {parent.card.licence}" if parent else "this clinic's own",
+        research_only=research_only,
+        photos=len(labels),
+        clinic_panel=True,
+        base=base.name if base and parent else None,
+        holds_features=bool(result.fitted.model.head.kernels),
+        settings=result.fitted.settings,
+        metrics=report["overall"] | {"constant": report["constant"], "method": f"{FOLDS} folds by patient"},
+    )
+    seen_photos = np.concatenate([parent.seen_photos, fingerprints]) if parent else fingerprints
+    return Bundle(card, result.fitted.model, seen_photos, tuple(sorted({face.patient_key for face in faces}))), report
+
+
+def _open(base: ModelVersion | None, rival: ModelVersion | None) -> dict[ModelVersion, Bundle]:
+    bundles = {base: registry.load(base)} if base else {}
+    try:
+        return bundles | {
+            version: bundles.get(version) or registry.load(version)
+            for version in (rival, rival and rival.parent)
+            if version
+        }
+    except BundleError:  # a damaged active model is a reason to retrain, not an obstacle
+        return bundles
+
+
+def _features(faces: list[Face], views: set[str], progress: Progress) -> dict[str, np.ndarray]:
+    stacked = {view: np.empty((len(faces), *SHAPE), np.float32) for view in views}
+    for index, face in enumerate(faces):
+        progress("Reading faces", index / len(faces))
+        for view, features in features_of(face, views).items():
+            stacked[view][index] = features
+    return stacked
+
+
+def _groups(faces: list[Face]) -> dict[str, np.ndarray]:
+    def band(age: int | None) -> str:
+        return NOT_RECORDED if age is None else next(name for below, name in _AGE_BANDS if age < below)
+
+    visits = [face.photo.visit for face in faces]
+    return {
+        "Sex": np.array([visit.patient.sex or NOT_RECORDED for visit in visits]),
+        "Age": np.array([band(visit.age) for visit in visits]),
+        "Self-reported group": np.array([visit.patient.group.strip().casefold() or NOT_RECORDED for visit in visits]),
+    }

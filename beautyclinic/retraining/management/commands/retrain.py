@@ -1,0 +1,73 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from beautyclinic.assessments import registry
+from beautyclinic.commands import ClinicCommand, progress_bars
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import runner
+from beautyclinic.jobs.models import Job
+from beautyclinic.retraining import services
+from beautyclinic.retraining.management.options import describe
+from beautyclinic.retraining.models import Run
+from training.recipes import DEFAULT, RECIPES
+
+
+class Command(ClinicCommand):
+    help = "Trains on the clinic's screened ratings, and says whether that helped. It needs no running worker."
+    needs_weights = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--recipe", choices=RECIPES, default=DEFAULT)
+        parser.add_argument(
+            "--base", metavar="MODEL", help='default: the active model, or its base; "none" for no base'
+        )
+        parser.add_argument("--activate", action="store_true", help="score with the result from now on")
+
+    def run(self, **options: Any) -> None:
+        name = options["base"]
+        base = None if name == "none" else registry.named(name) if name else services.default_base()
+        run = services.start(actor=None, kind=Run.Kind.RETRAIN, recipe=options["recipe"], base=base)
+        job = Job.objects.filter(kind="training", key=run.pk)
+        try:
+            with progress_bars() as progress:
+                runner.finish(job, watcher=progress)
+        except KeyboardInterrupt:
+            services.cancel(actor=None, run=run)
+            raise
+        run.refresh_from_db()
+        if run.version is None or run.report is None:
+            raise Refused(job.get().error or "The run was cancelled.")
+        if options["activate"]:
+            registry.activate(actor=None, version=run.version)
+        report, compared = run.report, run.report["compared"]
+        figures = {
+            model: {metric: estimate and estimate[0] for metric, estimate in estimates.items()}
+            for model, estimates in compared["figures"].items()
+        }
+        result = {
+            "model": run.version.name,
+            "active": None,
+            **figures,
+            "n": compared["photos"],
+            "verdict": report["verdict"],
+            "against": report["against"],
+            "intervals": compared["figures"],
+            "panel_noise": report["panel_noise"],
+            "coverage": report["overall"]["coverage"],
+            "base": run.version.card["base"],
+            "research_only": run.version.card["research_only"],
+        }
+        lines = [
+            f"Model {run.version}{', now active' if options['activate'] else ''}. On {compared['photos']} held-out photos:"
+        ]
+        lines += [f"{model:10}{describe(values)}" for model, values in figures.items()]
+        lines += (
+            [] if "active" in figures else ["There is no comparison with the active model: it has seen these patients."]
+        )
+        lines += (
+            [f"{report['base_left_out']} was not used as a base: it has seen these patients."]
+            if report["base_left_out"]
+            else []
+        )
+        lines += ["For research only, like its base."] if result["research_only"] else []
+        self.report(result, "\n".join([*lines, f"Verdict: {report['verdict']}."]))

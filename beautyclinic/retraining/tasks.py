@@ -1,0 +1,99 @@
+"""The training worker's job. After a kill it starts again from its snapshot and its stored features."""
+
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from beautyclinic import files
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.models import ModelVersion
+from beautyclinic.jobs import runner
+from beautyclinic.jobs.models import Job
+from beautyclinic.jobs.runner import Claim
+from beautyclinic.panel.models import Study
+from beautyclinic.panel.screening import screen_study
+from beautyclinic.retraining import labels, services
+from beautyclinic.retraining.learning import learn
+from beautyclinic.retraining.models import Label, Run
+from scoring.bundle import Bundle
+from training import datasets, pretraining
+from training.recipes import RECIPES
+from training.scales import Scale
+
+
+def train(claim: Claim) -> None:
+    run = Run.objects.get(pk=claim.key)
+    if run.kind == Run.Kind.REFIT:
+        _refit(claim, run)
+    elif run.version is None:
+        (_pretrain if run.kind == Run.Kind.PRETRAIN else _retrain)(claim, run)
+
+
+def _pretrain(claim: Claim, run: Run) -> None:
+    options = datasets.Options(Scale.parse(run.options["scale"]), research_only=run.options["research_only"])
+    dataset = datasets.READERS[run.options["dataset"]](Path(run.options["folder"]), options)
+    _save(claim, run, pretraining.pretrain(dataset, RECIPES[run.recipe], settings.FEATURE_CACHE, claim.progress))
+
+
+def _retrain(claim: Claim, run: Run) -> None:
+    if not run.labels.exists():
+        # Freshly imported photos may not have had their faces found yet.
+        runner.finish(
+            Job.objects.filter(kind="photo", key__in=Study.photos.through.objects.values("photo")), claim.progress
+        )
+        claim.progress("Screening", 0)
+        for study in Study.objects.all():
+            screen_study(study)
+        _keep(claim, labels.snapshot(run))
+    _learn(claim, run, rival=registry.active())
+
+
+def _refit(claim: Claim, run: Run) -> None:
+    old = run.replaces
+    assert old is not None
+    was_active = run.options.setdefault("was_active", registry.active() == old)
+    stand_in = old.parent or services.bases().earliest("pk")
+    # The old version goes first, so that it stops being used even if it cannot be refitted.
+    with claim.saving():
+        run.save(update_fields=["options"])
+        if registry.active() == old:
+            registry.activate(actor=None, version=stand_in)
+        if not run.labels.exists():
+            kept = list(labels.still_allowed(old.runs.latest("pk").labels.all()))
+            for label in kept:
+                label.pk, label.run = None, run
+            Label.objects.bulk_create(kept)
+        Label.objects.filter(run__version=old).delete()
+    files.discard(old.weights_file, old.manifest_file)
+    if run.version is None:
+        _learn(claim, run, rival=None)
+    if was_active and registry.active() == stand_in:
+        registry.activate(actor=None, version=ModelVersion.objects.get(runs=run))
+
+
+def _keep(claim: Claim, snapshot: list[Label]) -> None:
+    with claim.saving():
+        Label.objects.bulk_create(snapshot)
+
+
+def _learn(claim: Claim, run: Run, rival: ModelVersion | None) -> None:
+    _drop_lapsed(run.labels.all())
+    snapshot = list(run.labels.select_related("face__photo__visit__patient").defer("face__mesh").order_by("face"))
+    _save(claim, run, *learn(snapshot, RECIPES[run.recipe], run.base, rival, claim.progress))
+
+
+def _drop_lapsed(snapshot: QuerySet[Label]) -> None:
+    snapshot.filter(
+        pk__in=list(snapshot.exclude(pk__in=labels.still_allowed(snapshot)).values_list("pk", flat=True))
+    ).delete()
+
+
+def _save(claim: Claim, run: Run, bundle: Bundle, report: dict[str, Any] | None = None) -> None:
+    claim.progress("Saving", 0)
+    packed = bundle.pack()
+    with claim.saving():
+        run.version, run.report = registry.register(packed, run.base if bundle.card.base else None), report
+        run.save(update_fields=["version", "report"])
+        services.review_versions()  # somebody may have withdrawn while this ran

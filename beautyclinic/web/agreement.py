@@ -1,0 +1,136 @@
+"""A study's results: agreement, screening and export."""
+
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from beautyclinic.accounts import audit
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services as jobs
+from beautyclinic.panel import export, rating, results, studies
+from beautyclinic.panel.models import Overrule, Rating, Screening, Study
+from beautyclinic.patients.models import Photo, Purpose
+from beautyclinic.web.access import Request
+from beautyclinic.web.downloads import table_download
+from beautyclinic.web.pages import page_of
+from training import estimates
+from training.panel.agreement import FORMS
+from training.panel.raters import REASONS
+
+PAGE_SIZE = 50
+
+
+class OverruleForm(forms.Form):
+    subject = forms.ChoiceField(choices=Overrule.Subject)
+    subject_id = forms.IntegerField()
+    keep = forms.NullBooleanField()
+
+
+def agreement(request: Request, pk: int) -> HttpResponse:
+    study, context = _screened(request, pk)
+    summary = context["summary"]
+    if summary:
+        page = page_of(request, study.raters.order_by("number"), PAGE_SIZE)
+        model = results.model_as_rater(study)
+        changes = results.paired_changes(
+            study.scores.filter(kept=True).values_list("photo__visit__patient", "photo__visit__stage", "mean")
+        )
+        context |= {
+            "iccs": [
+                (name, *((summary[key] or {}).get(form) for key in ("icc", "icc_screened")))
+                for form, name in FORMS.items()
+            ],
+            "page": page,
+            "raters": [(rater, summary["raters"].get(str(rater.pk))) for rater in page.rows],
+            "model": model,
+            "picture": _picture(study, summary["picture"], model),
+            "pairs": len(changes),
+            "change": estimates.mean(np.array(list(changes.values()))),
+        }
+    return render(request, "studies/agreement.html", context)
+
+
+def screening(request: Request, pk: int) -> HttpResponse:
+    study, context = _screened(request, pk)
+    checks, outliers = (context["summary"].get(key, empty) for key, empty in (("raters", {}), ("outliers", [])))
+    decided: dict[str, dict[int, bool]] = {subject: {} for subject in Overrule.Subject.values}
+    for one in study.overrules.all():
+        decided[one.subject][one.subject_id] = one.keep
+    raters = [
+        (rater, ", ".join(REASONS[flag] for flag in check["flags"]), decided["rater"].get(rater.pk))
+        for rater in study.raters.order_by("number")
+        if (check := checks.get(str(rater.pk)))
+    ]
+    raters.sort(key=lambda row: not row[1])
+    usable = Photo.objects.usable_for(Purpose.RATING)
+    scores = page_of(request, study.scores.order_by("-flag", "kept", "photo"), PAGE_SIZE)
+    shown = slice((scores.number - 1) * PAGE_SIZE, scores.number * PAGE_SIZE)
+    scores.has_next |= max(len(raters), len(outliers)) > shown.stop
+    context |= {
+        "page": scores,
+        "raters": raters[shown],
+        "photos": [(score, decided["photo"].get(score.photo_id)) for score in scores.rows],
+        "outliers": [
+            (one, decided["rating"].get(one.pk))
+            for one in Rating.objects.filter(pk__in=outliers[shown]).select_related("rater")
+        ],
+        "unrated": study.photos.filter(pk__in=usable).exclude(panel_scores__study=study).count(),
+        "withdrawn": study.photos.filter(~Q(pk__in=usable)).count(),
+    }
+    return render(request, "studies/screening.html", context)
+
+
+@require_POST
+def overrule(request: Request, pk: int) -> HttpResponse:
+    form = OverruleForm(request.POST)
+    if not form.is_valid():
+        raise Refused("That is not part of this study.")
+    studies.overrule(actor=request.user, study=_unblinded(request, pk), **form.cleaned_data)
+    return redirect("screening", pk)
+
+
+def download(request: Request, pk: int, kind: str) -> FileResponse:
+    study = _unblinded(request, pk)
+    audit.record(request.user, f"exported study {pk}")
+    return table_download(export.rows(study), f"study-{pk}-ratings", kind)
+
+
+def require_unblinded(request: Request, photo_ids: Any) -> None:
+    if rating.blind_to(request.user).intersection(photo_ids):
+        raise PermissionDenied("You still have some of these photos to rate. This page opens when you have finished.")
+
+
+def _unblinded(request: Request, pk: int) -> Study:
+    study = get_object_or_404(Study, pk=pk)
+    require_unblinded(request, study.photos.values_list("pk", flat=True))
+    return study
+
+
+def _screened(request: Request, pk: int) -> tuple[Study, dict[str, Any]]:
+    study, job = _unblinded(request, pk), jobs.find("screening", pk)
+    done = Screening.objects.filter(study=study).first()
+    return study, {"study": study, "job": job, "summary": done.summary if done and done.summary["ratings"] else {}}
+
+
+def _picture(study: Study, picture: dict[str, Any], model: results.ModelAsRater | None) -> dict[str, Any]:
+    names = dict(study.raters.filter(pk__in=list(picture["rows"])).values_list("pk", "name"))
+    rows = [(names[int(pk)], levels) for pk, levels in picture["rows"].items()]
+    if model:
+        rows.append(
+            (
+                "Model",
+                "".join(str(int(model.scores[one] + 0.5)) if one in model.scores else "." for one in picture["photos"]),
+            )
+        )
+    # A path for each level keeps the page small.
+    paths = [
+        [(level, "".join(f"M{x} 0h1v1h-1z" for x, given in enumerate(levels) if given == level)) for level in "12345"]
+        for _, levels in rows
+    ]
+    return {"width": len(picture["photos"]), "rows": [(name, row) for (name, _), row in zip(rows, paths, strict=True)]}

@@ -1,0 +1,39 @@
+"""Tables that are safe to open in a spreadsheet."""
+
+import csv
+import io
+import tempfile
+from collections.abc import Iterable
+from typing import Any
+
+import xlsxwriter
+from django.conf import settings
+from django.http import FileResponse, Http404
+
+
+def table_download(rows: Iterable[list[Any]], name: str, kind: str) -> FileResponse:
+    if kind not in ("csv", "xlsx"):
+        raise Http404
+    file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (the response closes it)
+    if kind == "csv":
+        text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+        csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+        text.detach()
+    else:
+        options = {
+            "constant_memory": True,
+            "strings_to_formulas": False,
+            "strings_to_urls": False,
+            "tmpdir": settings.FILE_UPLOAD_TEMP_DIR,
+        }
+        with xlsxwriter.Workbook(file, options) as book:
+            sheet = book.add_worksheet()
+            sheet.add_write_handler(str, lambda sheet, *arguments: sheet.write_string(*arguments))  # also "{=...}"
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.{kind}")
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

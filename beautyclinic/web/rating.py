@@ -1,0 +1,86 @@
+"""The rater's pages. Nothing sent from here says whose photo it is, or what anybody made of it."""
+
+import uuid
+
+from django import forms
+from django.http import FileResponse, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from beautyclinic.assessments.models import Face
+from beautyclinic.errors import Refused
+from beautyclinic.panel import rating
+from beautyclinic.panel.models import Rater, Rating
+from beautyclinic.web.access import Request
+from beautyclinic.web.pages import stored_file
+
+
+class AnswerForm(forms.Form):
+    token = forms.UUIDField()
+    value = forms.IntegerField(required=False)
+    skipped = forms.ChoiceField(choices=Rating.Skip, required=False)
+    seconds = forms.FloatField(min_value=0, required=False)
+
+
+def index(request: Request) -> HttpResponse:
+    seats = Rater.objects.filter(study__closed=False, user=request.user).select_related("study").order_by("-pk")
+    return render(request, "rating/index.html", {"seats": [(seat, _state(seat)) for seat in seats]})
+
+
+def form(request: Request, pk: int) -> HttpResponse:
+    rater = _seat(request, pk)
+    low, high = rater.study.scale_low, rater.study.scale_high
+    context = {
+        "rater": rater,
+        "low": low,
+        "high": high,
+        "levels": range(low, high + 1) if high <= 10 else [],
+        "skips": Rating.Skip.choices,
+    }
+    return render(request, "rating/form.html", context | {"state": _state(rater)})
+
+
+@require_POST
+def answer(request: Request, pk: int) -> JsonResponse:
+    rater = _seat(request, pk)
+    stands = rating.answer(rater=rater, **_posted(request))
+    return JsonResponse(
+        _state(rater) | {"notice": "" if stands else "Not saved: that photo was answered in another tab, or withdrawn."}
+    )
+
+
+@require_POST
+def undo(request: Request, pk: int) -> JsonResponse:
+    rater = _seat(request, pk)
+    undone = rating.undo(rater=rater, token=_posted(request)["token"])
+    return JsonResponse(_state(rater) | {"notice": "" if undone else "That answer can no longer be undone."})
+
+
+def image(request: Request, token: uuid.UUID) -> FileResponse:
+    turn = get_object_or_404(rating.unanswered(), token=token, rater__user=request.user)
+    return stored_file(Face.objects.get(inspection__photo=turn.photo_id).portrait)
+
+
+def _seat(request: Request, pk: int) -> Rater:
+    return get_object_or_404(Rater.objects.select_related("study"), pk=pk, user=request.user)
+
+
+def _posted(request: Request) -> dict:
+    posted = AnswerForm(request.POST)
+    if not posted.is_valid():
+        raise Refused("That is not an answer on this study's scale.")
+    return posted.cleaned_data
+
+
+def _state(rater: Rater) -> dict:
+    left, done, last = rating.unanswered().filter(rater=rater), rater.ratings.count(), rating.undoable(rater)
+    return {
+        "done": done,
+        "total": done + left.count(),
+        "next": [
+            {"token": token, "image": reverse("rating_image", args=[token])}
+            for token in left.values_list("token", flat=True)[:2]
+        ],
+        "undo": last.presentation.token if last else None,
+    }

@@ -1,0 +1,148 @@
+"""An admin sets up a study and follows it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from beautyclinic.accounts import audit
+from beautyclinic.accounts import services as accounts
+from beautyclinic.accounts.models import User
+from beautyclinic.assessments.models import Inspection
+from beautyclinic.panel import rating, studies
+from beautyclinic.panel.models import Rating, Study
+from beautyclinic.patients.models import Patient, Photo, Visit
+from beautyclinic.web.access import Request
+from beautyclinic.web.pages import form_page, page_of, posted, stored_file
+from beautyclinic.web.people import link_page
+from training.scales import Scale
+
+SCALES = [(scale, scale.replace("-", " to ")) for scale in ("1-5", "1-7", "1-10", "0-100")]
+
+
+class StudyForm(forms.Form):
+    name = forms.CharField(max_length=150, help_text="Raters never see it.")
+    scale = forms.ChoiceField(choices=SCALES)
+    panel_size = forms.IntegerField(label="Raters planned", initial=15, min_value=2, max_value=studies.MAX_RATERS)
+    repeat_percent = forms.IntegerField(
+        label="Hidden repeats, in percent",
+        initial=10,
+        min_value=0,
+        max_value=100,
+        help_text="Photos shown twice, to test each rater against themselves.",
+    )
+
+
+class RaterForm(forms.Form):
+    name = forms.CharField(label="Full name", max_length=150, required=False)
+    username = forms.CharField(max_length=100, required=False, validators=User._meta.get_field("username").validators)
+    user = forms.ModelChoiceField(
+        User.objects.filter(is_active=True).order_by("name"), label="Or somebody who has an account", required=False
+    )
+    background = forms.CharField(
+        max_length=500, help_text="For the methods section: profession, years of experience, age and sex."
+    )
+
+    def clean_username(self) -> str:
+        username = User.normalize_username(self.cleaned_data["username"])
+        if User.objects.filter(username=username).exists():
+            raise forms.ValidationError("This username is taken. If it is this person's, choose them below.")
+        return username
+
+    def clean(self) -> Any:
+        data = self.cleaned_data
+        if not self.errors and bool(data["user"]) == bool(data["name"] and data["username"]):
+            raise forms.ValidationError("Either enter a name and a username, or choose somebody who has an account.")
+        return data
+
+
+def index(request: Request) -> HttpResponse:
+    page = page_of(request, Study.objects.order_by("-pk"))
+    return render(request, "studies/index.html", {"page": page})
+
+
+def create(request: Request) -> HttpResponse:
+    def save(form: StudyForm) -> HttpResponse:
+        scale = Scale.parse(form.cleaned_data.pop("scale"))
+        study = studies.create_study(
+            actor=request.user, study=Study(**form.cleaned_data, scale_low=scale.low, scale_high=scale.high)
+        )
+        return redirect("study_photos", study.pk)
+
+    return form_page(
+        request, StudyForm(*posted(request)), save, title="New study", submit="Choose photos", back=reverse("studies")
+    )
+
+
+def dashboard(request: Request, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    page = page_of(request, study.raters.select_related("user").order_by("number"), 50)
+
+    def per_rater(rows: Any) -> dict[int, int]:
+        return dict(rows.filter(rater__in=page.rows).order_by().values_list("rater").annotate(Count("pk")))
+
+    done, skipped, left = map(per_rater, (Rating.objects, Rating.objects.filter(value=None), rating.unanswered()))
+    rows = [
+        (rater, done.get(rater.pk, 0), done.get(rater.pk, 0) + left.get(rater.pk, 0), skipped.get(rater.pk, 0))
+        for rater in page.rows
+    ]
+    return render(request, "studies/dashboard.html", {"study": study, "page": page, "rows": rows})
+
+
+def pick_photos(request: Request, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    offered = (
+        studies.showable_photos()
+        .exclude(studies=study)
+        .filter(visit__patient__in=Patient.objects.search(request.GET.get("q", "")))
+    )
+    if stage := request.GET.get("stage"):
+        offered = offered.filter(visit__stage=stage)
+    if procedure := request.GET.get("procedure", "").strip():
+        offered = offered.filter(visit__procedure__icontains=procedure)
+    if request.method == "POST":
+        ticked = [int(one) for one in request.POST.getlist("photo") if one.isdecimal()]
+        added = studies.add_photos(
+            actor=request.user, study=study, photos=offered if "all" in request.POST else offered.filter(pk__in=ticked)
+        )
+        messages.success(request, f"Photos added: {added}.")
+        return redirect("study", pk)
+    page = page_of(request, offered.select_related("visit__patient").order_by("-pk"), 60)
+    return render(
+        request,
+        "studies/photos.html",
+        {"study": study, "page": page, "total": offered.count(), "stages": Visit.Stage.choices},
+    )
+
+
+def thumbnail(request: Request, pk: int) -> FileResponse:
+    """An admin sees only photos that the patient has released for rating."""
+    photo = get_object_or_404(Photo.objects.usable_for("rating"), pk=pk)
+    audit.record_view(request.user, f"viewed photo {pk}", [photo.visit.patient_id])
+    return stored_file(get_object_or_404(Inspection, photo=photo).thumbnail)
+
+
+def add_rater(request: Request, pk: int) -> HttpResponse:
+    study, back = get_object_or_404(Study, pk=pk), reverse("study", args=[pk])
+
+    @transaction.atomic
+    def save(form: RaterForm) -> HttpResponse:
+        data = form.cleaned_data
+        user = data["user"] or User(username=data["username"], name=data["name"], is_rater=True)
+        token = None if user.pk else accounts.invite(actor=request.user, user=user)
+        studies.add_rater(actor=request.user, study=study, user=user, background=data["background"])
+        return link_page(request, user, token, back) if token else redirect(back)
+
+    return form_page(request, RaterForm(*posted(request)), save, title="Add a rater", submit="Add", back=back)
+
+
+@require_POST
+def close(request: Request, pk: int) -> HttpResponse:
+    studies.set_closed(actor=request.user, study=get_object_or_404(Study, pk=pk), closed="reopen" not in request.POST)
+    return redirect("study", pk)

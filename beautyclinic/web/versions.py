@@ -1,0 +1,62 @@
+"""The model registry."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from beautyclinic.accounts import audit
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.models import ModelVersion
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services as jobs
+from beautyclinic.retraining import labels
+from beautyclinic.retraining.models import Run
+from beautyclinic.web.access import Request
+from beautyclinic.web.pages import page_of
+from beautyclinic.web.training import RetrainForm
+from scoring.bundle import BundleError
+from training.transfer import FEWEST_PATIENTS
+
+
+def index(request: Request) -> HttpResponse:
+    context = {
+        "active": registry.active(),
+        "previous": registry.previous(),
+        "page": page_of(request, ModelVersion.objects.order_by("-pk")),
+        "runs": Run.objects.select_related("version").defer("report").order_by("-pk")[:5],
+        "patients": labels.available().values("photo__visit__patient").distinct().count(),
+        "fewest": FEWEST_PATIENTS,
+        "form": RetrainForm(label_suffix=""),
+    }
+    return render(request, "models/index.html", context)
+
+
+def card(request: Request, pk: int) -> HttpResponse:
+    version = get_object_or_404(ModelVersion, pk=pk)
+    context = {
+        "version": version,
+        "card": version.card,
+        "active": registry.active(),
+        "run": version.runs.order_by("pk").last(),
+    }
+    return render(request, "models/card.html", context)
+
+
+@require_POST
+def activate(request: Request, pk: int) -> HttpResponse:
+    version = get_object_or_404(ModelVersion, pk=pk)
+    try:
+        registry.activate(actor=request.user, version=version)
+    except BundleError as error:
+        raise Refused(f"{error} {registry.active()} stays active.") from error
+    messages.success(request, f"{version} now scores new photos. Earlier scores stay as they are.")
+    return redirect("models")
+
+
+@require_POST
+def rescore(request: Request) -> HttpResponse:
+    jobs.enqueue("rescore", 0)
+    audit.record(request.user, f"had all photos scored with {registry.active()}")
+    messages.success(request, "All photos are being scored with the active model. New uploads go first.")
+    return redirect("models")

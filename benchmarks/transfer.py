@@ -1,0 +1,82 @@
+"""Transfer to 15-rater London panels. Usage: python -m benchmarks.transfer DATA_DIR CACHE_DIR [FIRST_SEED]"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.panels import london_matrix, random_panel
+from scoring.bundle import Bundle
+from scoring.head import Head
+from scoring.model import Model
+from scoring.votes import LEVELS, histogram
+from training import datasets, metrics
+from training.examples import Examples
+from training.extraction import extract
+from training.fitting import fit
+from training.judging import BETTER, judge
+from training.pretraining import pretrain
+from training.recipes import RECIPES, Recipe
+from training.splits import folds_by_person
+from training.transfer import Known, transfer
+from training.validation import cross_validate, predict
+
+PANELS, SHUFFLES = 20, 100
+SIZES = (20, 30, 40, 60, 80)
+
+
+def fit_on_some(examples: Examples, size: int, recipe: Recipe, base: Head | None, train: np.ndarray) -> Model:
+    rng = np.random.default_rng(np.flatnonzero(train))
+    return fit(examples[rng.permutation(np.flatnonzero(train))[:size]], recipe, base).model
+
+
+def compare(panels: list[Examples], recipe: Recipe, base: Bundle) -> None:
+    runs, curve, head = defaultdict(list), defaultdict(list), base.model.head
+    for seed, examples in enumerate(panels):
+        folds = folds_by_person(examples, seed)
+        for name, start in {"transfer": head, "clinic alone": None}.items():
+            for size in (*SIZES, len(examples)):
+                held = cross_validate(examples, folds, partial(fit_on_some, examples, size, recipe, start))
+                curve[name, size].append(metrics.summarise(held.predicted, examples.scores, examples.votes))
+            runs[name] = curve[name, len(examples)]
+        runs["base alone"].append(metrics.errors(predict(base.model, examples).score, examples.scores))
+        runs["predict the mean"].append(metrics.errors(held.constant, examples.scores))
+    for name, figures in runs.items():
+        print(
+            f"{name}:", {key: round(value, 3) for key, value in metrics.average(figures).items() if value is not None}
+        )
+    for size in SIZES:
+        averages = {name: metrics.average(curve[name, size]) for name in ("transfer", "clinic alone")}
+        print(
+            f"{size} patients:",
+            {name: f"RMSE {one['rmse']:.3f}, coverage {one['coverage']:.2f}" for name, one in averages.items()},
+        )
+
+
+def share_better(panels: list[Examples], recipe: Recipe, base: Bundle) -> float:
+    known = Known(base.model, np.zeros(len(panels[0]), bool))
+    return float(np.mean([judge(panel, transfer(panel, recipe, known), {})["verdict"] == BETTER for panel in panels]))
+
+
+def main(data: Path, cache: Path, first_seed: int) -> None:
+    recipe, matrix = RECIPES["fast"], london_matrix(data / "london")
+    base = pretrain(datasets.scut(data / "SCUT-FBP5500"), recipe, cache)
+    faces = extract(datasets.london(data / "london"), recipe.views, cache).examples
+
+    def rated(votes: np.ndarray) -> Examples:
+        shares = np.array([histogram(row) for row in votes])
+        return Examples.of(faces.all_features, shares @ LEVELS, faces.people, shares)
+
+    panels = [rated(random_panel(matrix, first_seed + index)) for index in range(PANELS)]
+    compare(panels, recipe, base)
+    print(f'"better" for {share_better(panels, recipe, base):.0%} of {PANELS} real panels')
+    shuffled = [
+        rated(np.random.default_rng(seed).permutation(random_panel(matrix, first_seed + seed)))
+        for seed in range(SHUFFLES)
+    ]
+    print(f'"better" for {share_better(shuffled, recipe, base):.0%} of {SHUFFLES} label shuffles')
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 1000)

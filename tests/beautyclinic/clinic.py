@@ -1,0 +1,58 @@
+"""Studies and rated patients for tests that are not about the trunk."""
+
+import io
+
+import numpy as np
+
+from beautyclinic import files
+from beautyclinic.assessments.models import Face, Features, Inspection
+from beautyclinic.jobs.models import Job
+from beautyclinic.panel import studies
+from beautyclinic.panel.importing.ratings import import_ratings
+from beautyclinic.panel.models import Study
+from beautyclinic.patients.models import Photo
+from scoring.features import STANDARD
+from tests import factories
+from tests.training import synthetic
+from training.scales import Scale
+from training.sheets.table import read_table
+
+
+def inspected_photo(features=None, **details):
+    """A photo as the worker leaves it, with a made-up face."""
+    photo = factories.photo(**details)
+    image = files.store("previews", factories.blank())
+    face = Face.objects.create(
+        photo=photo, index=0, mesh=b"", portrait=image, fingerprint=np.random.default_rng(photo.pk).bytes(64)
+    )
+    Inspection.objects.create(photo=photo, face=face, preview=image, thumbnail=image)
+    Job.objects.filter(kind="photo", key=photo.pk).update(status="done")
+    if features is not None:
+        np.save(buffer := io.BytesIO(), features)
+        Features.objects.create(
+            face=face, extractor=STANDARD.extractor, file=files.store("features", buffer.getvalue())
+        )
+    return photo
+
+
+def study_with(admin, photos, *users, **settings):
+    study = studies.create_study(actor=admin, study=Study(name=f"Study {Study.objects.count()}", **settings))
+    studies.add_photos(actor=admin, study=study, photos=Photo.objects.filter(pk__in=[photo.pk for photo in photos]))
+    return study, [studies.add_rater(actor=admin, study=study, user=user, background="surgeon") for user in users]
+
+
+def import_sheet(text, scale="1-5", **options):
+    return import_ratings(
+        actor=None, rows=read_table(io.BytesIO(text.encode())), scale=scale and Scale.parse(scale), **options
+    )
+
+
+def rated_patients(count, seed=0):
+    examples, rng = synthetic.examples(count, seed), np.random.default_rng(seed)
+    photos = [inspected_photo(features) for features in examples.features["standard"]]
+    votes = (examples.scores[:, None] + rng.normal(0, 0.3, (count, 6))).clip(1, 5).round(1)
+    import_sheet(
+        "photo,A,B,C,D,E,F\n"
+        + "\n".join(",".join([photo.file_name, *map(str, row)]) for photo, row in zip(photos, votes, strict=True))
+    )
+    return photos
