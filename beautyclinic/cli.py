@@ -1,6 +1,8 @@
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
+from typing import cast
 
 
 def main() -> None:
@@ -8,6 +10,7 @@ def main() -> None:
     # Child processes run this copy of the code, installed or not, and never a module from the current folder.
     search = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH")]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search)), PYTHONSAFEPATH="1")
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     os.umask(0o077)
     from django.core.management import execute_from_command_line
 

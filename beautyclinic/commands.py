@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from tqdm import tqdm
 from beautyclinic.errors import Refused
 from scoring.bundle import BundleError
 from scoring.download import ensure_weights
+from scoring.findings import Refusal
 from scoring.weights import WeightsError
 from training.errors import DataError
 from training.progress import Progress
@@ -79,3 +81,30 @@ class ClinicCommand(BaseCommand):
 
     def report(self, result: dict[str, Any], text: str) -> None:
         self.stdout.write(json.dumps(result, allow_nan=False) if self.as_json else text)
+
+
+class PhotoCommand(ClinicCommand):
+    """Reports on each file, carries on past a refused one, and then exits 1."""
+
+    needs_weights = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("photos", nargs="+", metavar="PHOTO")
+
+    def examine(self, path: Path, options: dict[str, Any]) -> tuple[dict[str, Any], str]:
+        raise NotImplementedError
+
+    def run(self, **options: Any) -> None:
+        refused = 0
+        for file in options["photos"]:
+            try:
+                result, text = self.examine(Path(file), options)
+            except Refusal as refusal:
+                refused += 1
+                result, text = (
+                    {"error": {"code": refusal.code, "message": refusal.message}},
+                    f"refused ({refusal.code}). {refusal.message}",
+                )
+            self.report({"file": file, **result}, f"{file}: {text}")
+        if refused:
+            raise CommandError(f"{refused} of {len(options['photos'])} photos were refused.")

@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "beautyclinic.patients",
     "beautyclinic.assessments",
     "beautyclinic.panel",
+    "beautyclinic.measuring",
     "beautyclinic.retraining",
     "beautyclinic.web",
 ]
@@ -66,7 +67,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static", "beautyclinic.web.tags"],
+            "builtins": ["django.templatetags.static", "beautyclinic.web.tags", "beautyclinic.web.charts"],
         },
     }
 ]
@@ -90,6 +91,7 @@ DATABASES = {
     }
 }
 FEATURE_CACHE = HOME / "cache"
+REPORT_FONTS = [Path(name) for name in env.list("BEAUTYCLINIC_FONTS", default=[])]
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
@@ -134,11 +136,13 @@ CONTENT_SECURITY_POLICY = {
 JOB_KINDS = {
     "photo": ("scoring", "beautyclinic.assessments.tasks.process_photo"),
     "heatmap": ("scoring", "beautyclinic.assessments.tasks.draw_heatmap"),
+    "landmarks": ("scoring", "beautyclinic.measuring.tasks.find_landmarks"),
     "rescore": ("general", "beautyclinic.assessments.tasks.rescore_all"),
     "screening": ("general", "beautyclinic.panel.screening.screen_job"),
     "import": ("general", "beautyclinic.panel.importing.staged.import_job"),
     "training": ("training", "beautyclinic.retraining.tasks.train"),
 }
+SCORING_WARM_UP = "beautyclinic.assessments.tasks.warm_up"
 JOB_CHORES = ["beautyclinic.panel.importing.staged.discard_old"]
 JOB_LOST_AFTER = timedelta(seconds=env.int("BEAUTYCLINIC_JOB_LOST_SECONDS", 30))
 BROKER_FILE = HOME / "broker.sqlite3"

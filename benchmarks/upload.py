@@ -48,9 +48,8 @@ def main(count: int) -> None:
         peaks = {"scoring worker": [site.child("scoring")], "web process": site.child("gunicorn").children()}
         for name, processes in peaks.items():
             statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
-            print(
-                f"{name}: peak {max(int(text.split('VmHWM:')[1].split()[0]) for text in statuses) / 1024:.0f} MB over {count} photos"
-            )
+            peak = max(int(text.split("VmHWM:")[1].split()[0]) for text in statuses) / 1024
+            print(f"{name}: peak {peak:.0f} MB over {count} photos")
     both, _ = forward_passes()
     print(f"VGG16 plus ResNet-50: {both * 1000:.0f} ms. The photo is {len(content) / 2**20:.1f} MB.")
     for name, seconds in zip(("score", "heatmap"), map(statistics.median, zip(*times[3:], strict=True)), strict=True):

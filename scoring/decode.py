@@ -6,12 +6,13 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from scoring.findings import Refusal
 
@@ -29,6 +30,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 class Picture:
     pixels: np.ndarray  # height x width x RGB, at most WORKING_SIDE long
     scale: float  # pixels here per pixel of the upright original
+    focal_length: float | None = None
 
 
 def identify(file: IO[bytes]) -> str:
@@ -43,12 +45,13 @@ def decode(file: IO[bytes]) -> Picture:
         # A JPEG decodes several times faster at 1/2, 1/4 or 1/8 of its size.
         wanted = 0.75 * WORKING_SIDE / long_side
         image.draft(None, (max(1, int(image.width * wanted)), max(1, int(image.height * wanted))))
+        focal_length = _focal_length(image)
         ImageOps.exif_transpose(image, in_place=True)
         profile = image.info.get("icc_profile")
         small = _eight_bit(image)
         small.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BICUBIC, reducing_gap=1.0)
         pixels = np.array(_srgb(small, profile))
-    return Picture(pixels, max(pixels.shape[:2]) / long_side)
+    return Picture(pixels, max(pixels.shape[:2]) / long_side, focal_length)
 
 
 def decode_path(path: Path) -> Picture:
@@ -84,6 +87,13 @@ def _opened(file: IO[bytes]) -> Iterator[Image.Image]:
         raise Refusal("too_large") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error) as error:
         raise Refusal("unreadable") from error
+
+
+def _focal_length(image: Image.Image) -> float | None:
+    """In millimetres: the 35 mm equivalent, where the camera gives one."""
+    tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    value = tags.get(ExifTags.Base.FocalLengthIn35mmFilm) or tags.get(ExifTags.Base.FocalLength)
+    return float(value) if isinstance(value, Real) and float(value) > 0 else None
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

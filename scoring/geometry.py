@@ -62,6 +62,10 @@ class Square:
         large = cv2.warpAffine(pixels, matrix, (size * factor,) * 2, flags=cv2.INTER_LINEAR, borderMode=border)
         return cv2.resize(large, (size, size), interpolation=cv2.INTER_AREA)
 
+    def cut_on_white(self, pixels: np.ndarray, size: int) -> np.ndarray:
+        """For people to look at: a repeated edge suits a network, but shows as streaks."""
+        return 255 - self.cut(255 - pixels, size, cv2.BORDER_CONSTANT)
+
     def to_crop(self, points: np.ndarray, size: int) -> np.ndarray:
         matrix = self.matrix(size)
         return points @ matrix[:, :2].T + matrix[:, 2]

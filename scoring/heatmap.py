@@ -60,8 +60,7 @@ def region_shares(attention_map: np.ndarray, face: Face) -> dict[str, float]:
 
 
 def portrait(pixels: np.ndarray, face: Face) -> np.ndarray:
-    """The standard crop for people to look at: larger, and white where the photo ends."""
-    return 255 - STANDARD.square(face).cut(255 - pixels, PORTRAIT_SIZE, cv2.BORDER_CONSTANT)
+    return STANDARD.square(face).cut_on_white(pixels, PORTRAIT_SIZE)
 
 
 def overlay(attention_map: np.ndarray) -> np.ndarray:

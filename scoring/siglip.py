@@ -1,16 +1,10 @@
 """SigLIP 2's layers in Keras, built in code from the checkpoint's tensors."""
 
-import os
 from typing import Any
 
 import numpy as np
 
-os.environ.setdefault("KERAS_BACKEND", "tensorflow")
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-
-import keras
-from keras import ops
+from scoring.backend import keras, ops
 
 WIDTH = 768
 HEADS = 12

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from scoring import siglip, weights
+from scoring.backend import tf
 from scoring.features import FACE_COLUMNS, FACE_ROWS, FIRST_BLOCK, SHAPE, SIZE
-
-import tensorflow as tf  # isort: skip (after siglip, which sets TensorFlow's environment)
 
 # Later than these, tokens have mixed so much that they no longer stand for their own place in the photo.
 EFFECT_BLOCK, SENSITIVITY_BLOCK = 2, 4

@@ -1,7 +1,7 @@
 """Turns held-out errors into intervals, vote spreads and the limit of the familiar."""
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from scoring import votes
 from scoring.head import Standardiser
@@ -32,7 +32,9 @@ def log_vote_shape(shares: np.ndarray | None, held_out_scores: np.ndarray) -> np
         predicted = votes.with_mean(shape(inner), np.clip(held_out_scores[::step], 1.05, 4.95))
         return float(-np.mean(np.sum(shares[::step] * np.log(predicted + 1e-12), axis=1)))
 
-    return shape(optimize.minimize(loss, np.zeros(3), bounds=[(-8, 4)] * 3, options={"eps": 1e-5, "ftol": 1e-6}).x)
+    return shape(
+        scipy.optimize.minimize(loss, np.zeros(3), bounds=[(-8, 4)] * 3, options={"eps": 1e-5, "ftol": 1e-6}).x
+    )
 
 
 def strangeness_limit(examples: Examples, typical: Standardiser) -> float:

@@ -105,7 +105,7 @@ def any_folder(folder: Path, options: Options | None = None) -> Dataset:
     options = options or Options()
     photos = photos_in(folder)
     names = PhotoNames((index, path.relative_to(folder).as_posix()) for index, path in enumerate(photos))
-    sheets = [options.sheet] if options.sheet else _files(folder, SHEET_SUFFIXES)
+    sheets = [options.sheet] if options.sheet else files_in(folder, SHEET_SUFFIXES)
     if len(sheets) != 1:
         raise DataError(f"{folder} holds {len(sheets)} score sheets, and exactly one is needed. Name it with --sheet.")
     rows = read_sheet(sheets[0])
@@ -132,7 +132,7 @@ READERS: dict[str, Callable[[Path, Options | None], Dataset]] = {
 
 
 def photos_in(folder: Path) -> list[Path]:
-    return _files(folder, SUFFIXES)
+    return files_in(folder, SUFFIXES)
 
 
 def find(folder: Path, name: str) -> Path:
@@ -149,7 +149,7 @@ def read_sheet(path: Path, sheet: str = "") -> list[Row]:
         raise DataError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _files(folder: Path, suffixes: set[str]) -> list[Path]:
+def files_in(folder: Path, suffixes: set[str]) -> list[Path]:
     if not folder.is_dir():
         raise DataError(f"{folder} is not a folder.")
     found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes)

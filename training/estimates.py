@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
 
 
 class Estimate(NamedTuple):
@@ -31,5 +31,8 @@ def mean(values: np.ndarray) -> Estimate | None:
     """With Student's interval."""
     if len(values) < 2:
         return None
-    centre, margin = float(np.mean(values)), float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+    centre, margin = (
+        float(np.mean(values)),
+        float(scipy.special.stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(len(values))),
+    )
     return Estimate(centre, centre - margin, centre + margin)

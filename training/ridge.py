@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from training.panel.votes import split_by
 
@@ -22,13 +22,13 @@ class Spectrum:
 
     @classmethod
     def of_kernel(cls, kernel: np.ndarray) -> "Spectrum":
-        values, vectors = linalg.eigh(kernel, driver="evd", overwrite_a=True, check_finite=False)
+        values, vectors = scipy.linalg.eigh(kernel, driver="evd", overwrite_a=True, check_finite=False)
         return cls(np.maximum(values, 0), vectors)
 
     @classmethod
     def of_design(cls, design: np.ndarray) -> "Spectrum":
         """Of design @ design.T, without forming it."""
-        values, vectors = linalg.eigh(design.T @ design, driver="evd")
+        values, vectors = scipy.linalg.eigh(design.T @ design, driver="evd")
         kept = values > 1e-9 * values[-1]
         return cls(values[kept], design @ (vectors[:, kept] / np.sqrt(values[kept])))
 

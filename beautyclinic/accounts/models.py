@@ -25,7 +25,7 @@ class User(AbstractBaseUser):
         return self.name or self.username
 
     @classmethod
-    def normalize_username(cls, username: str) -> str:  # type: ignore[override]
+    def normalize_username(cls, username: str) -> str:
         return super().normalize_username(username).strip().lower()  # tablets capitalise the first letter
 
     @property

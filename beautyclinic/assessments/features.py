@@ -18,6 +18,11 @@ def picture_of(photo: Photo) -> Picture:
         return decode(file)
 
 
+def preview_of(photo: Photo) -> np.ndarray:
+    """The same pixels but for compression, and cheap enough for a web process."""
+    return decode(io.BytesIO(files.read(photo.inspection.preview))).pixels
+
+
 def features_of(face: Face, views: Iterable[str], picture: Picture | None = None) -> features.Features:
     stored = dict(face.features.values_list("extractor", "file"))
     found = {}

@@ -89,7 +89,7 @@ def previous() -> ModelVersion | None:
 
 
 def has_seen(loaded: Bundle, faces: Sequence[Face]) -> np.ndarray:
-    """For each face: was the model, or its base, fitted on this photo, this patient, or another of these faces of theirs?"""
+    """For each face: was the model, or its base, fitted on this patient, or on any of these photos of theirs?"""
     keys = np.array([face.patient_key for face in faces])
     fingerprints = np.array([np.frombuffer(face.fingerprint, np.uint8) for face in faces])
     return np.isin(keys, [*keys[among(fingerprints, loaded.seen_photos)], *loaded.seen_patients])

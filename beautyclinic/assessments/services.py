@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q
 
 from beautyclinic.accounts import audit
 from beautyclinic.accounts.models import User
@@ -80,5 +81,6 @@ def try_again(*, photo: Photo) -> None:
     """Scores with the active model, and repeats whatever failed."""
     jobs.enqueue("photo", photo.pk)
     drawings = Assessment.objects.filter(face__photo=photo).values("pk")
-    for job in Job.objects.filter(kind="heatmap", key__in=drawings, status=Job.Status.FAILED):
+    parts = Q(kind="heatmap", key__in=drawings) | Q(kind="landmarks", key__in=photo.faces.values("pk"))
+    for job in Job.objects.filter(parts, status=Job.Status.FAILED):
         jobs.enqueue(job.kind, job.key)

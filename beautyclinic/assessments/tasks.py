@@ -31,7 +31,7 @@ def process_photo(claim: Claim) -> None:
     try:
         if not (inspection.preview and inspection.face):
             picture = picture_of(photo)
-        if picture and not inspection.face and not photo.unscored_because:
+        if picture and not inspection.face and photo.view == Photo.View.FRONTAL:  # a minor is measured, not scored
             _find_face(claim, inspection, picture)
     except Refusal as refusal:
         Inspection.objects.filter(pk=photo.pk, picked=inspection.picked).update(refusal=refusal.code)
@@ -65,6 +65,7 @@ def _find_face(claim: Claim, inspection: Inspection, picture: Picture) -> None:
         # The doctor may have picked another face meanwhile; the job then runs again.
         if Inspection.objects.filter(pk=inspection.pk, picked=inspection.picked).update(face=face, refusal=""):
             inspection.face = face
+            jobs.enqueue("landmarks", face.pk, max(claim.priority, jobs.SOON))
 
 
 def _assess(claim: Claim, face: Face, picture: Picture | None) -> None:

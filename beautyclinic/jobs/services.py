@@ -36,7 +36,9 @@ def enqueue(kind: str, key: int, priority: int = NOW) -> None:
         row.update(run_again=job.status == Job.Status.RUNNING, priority=Least(F("priority"), priority))
         return
     row.update(status=Job.Status.QUEUED, priority=priority, attempts=0, error="", stage="", progress=0)
-    transaction.on_commit(partial(nudge, queue))
+    # A worker empties its queue once nudged, so a thousand jobs need one message.
+    if not Job.objects.filter(status=Job.Status.QUEUED, queue=queue).exclude(pk=job.pk).exists():
+        transaction.on_commit(partial(nudge, queue))
 
 
 def cancel(kind: str, key: int) -> None:

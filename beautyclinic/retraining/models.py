@@ -12,6 +12,7 @@ class Run(models.Model):
         RETRAIN = "retrain", "Retraining"
         PRETRAIN = "pretrain", "Pre-training"
         REFIT = "refit", "Refit after a withdrawal"
+        KEYPOINTS = "keypoints", "Keypoint training"
 
     kind = models.CharField(max_length=10, choices=Kind)
     recipe = models.CharField(max_length=50)
@@ -22,6 +23,7 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     version = models.ForeignKey(ModelVersion, null=True, on_delete=models.PROTECT, related_name="runs")
     report = models.JSONField(null=True)
+    files = models.JSONField(default=dict)  # a keypoint run's network and pictures
 
     @property
     def job(self) -> Job | None:
@@ -37,3 +39,11 @@ class Label(models.Model):
     mean = models.FloatField()
     distribution = models.JSONField()
     error_variance = models.FloatField(null=True)
+
+
+class KeypointFace(models.Model):
+    """A patient's face that a keypoint run learned from."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="+")
+    face = models.ForeignKey(Face, on_delete=models.CASCADE, related_name="+")
+    patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="+")

@@ -6,12 +6,13 @@ from django.db.models import QuerySet
 from beautyclinic.accounts import audit
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments import registry
-from beautyclinic.assessments.models import ModelVersion
+from beautyclinic.assessments.models import Activation, ModelVersion
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.jobs.models import Job
 from beautyclinic.retraining.labels import still_allowed
 from beautyclinic.retraining.models import Label, Run
+from training.keypoints.runs import DEFAULT_STEPS, MOST_STEPS
 
 
 def bases() -> QuerySet[ModelVersion]:
@@ -49,6 +50,14 @@ def start(
     return _queued(wanted)
 
 
+def start_keypoints(*, actor: User | None, network: str, folder: str, steps: int | None) -> Run:
+    """Without a folder, on the clinic's corrected points."""
+    steps = DEFAULT_STEPS[network] if steps is None else steps
+    if not 1 <= steps <= MOST_STEPS:
+        raise Refused(f"A run takes from 1 to {MOST_STEPS:,} steps.")
+    return start(actor=actor, kind=Run.Kind.KEYPOINTS, recipe=network, options={"folder": folder, "steps": steps})
+
+
 def cancel(*, actor: User | None, run: Run) -> None:
     if run.kind == Run.Kind.REFIT:
         raise Refused("A refit honours a patient's withdrawal, and cannot be cancelled.")
@@ -66,7 +75,25 @@ def review_versions(patient_ids: list[int] | None = None, **_: Any) -> None:
     for version in ModelVersion.objects.filter(pk__in=lapsed):
         ModelVersion.objects.filter(pk=version.pk).update(withdrawn=True)
         audit.record(None, f"withdrew model {version}")
-        _queued(Run(kind=Run.Kind.REFIT, recipe=version.card["recipe"], base=version.parent, replaces=version))
+        in_use = registry.active() == version
+        if in_use:  # not checked first: nothing may stand in the way of a withdrawal
+            Activation.objects.create(version=stand_in(version))
+        # A refit that was about to take over hands that on to its own refit.
+        due = version.runs.filter(options__take_over=True).exists() and not version.activations.exists()
+        options = {"take_over": in_use or due}
+        _queued(
+            Run(
+                kind=Run.Kind.REFIT,
+                recipe=version.card["recipe"],
+                base=version.parent,
+                replaces=version,
+                options=options,
+            )
+        )
+
+
+def stand_in(withdrawn: ModelVersion) -> ModelVersion:
+    return withdrawn.parent or bases().earliest("pk")
 
 
 def _queued(run: Run) -> Run:

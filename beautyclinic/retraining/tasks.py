@@ -15,6 +15,7 @@ from beautyclinic.jobs.runner import Claim
 from beautyclinic.panel.models import Study
 from beautyclinic.panel.screening import screen_study
 from beautyclinic.retraining import labels, services
+from beautyclinic.retraining.keypoints import train_keypoints
 from beautyclinic.retraining.learning import learn
 from beautyclinic.retraining.models import Label, Run
 from scoring.bundle import Bundle
@@ -27,6 +28,9 @@ def train(claim: Claim) -> None:
     run = Run.objects.get(pk=claim.key)
     if run.kind == Run.Kind.REFIT:
         _refit(claim, run)
+    elif run.kind == Run.Kind.KEYPOINTS:
+        if run.report is None:
+            train_keypoints(claim, run)
     elif run.version is None:
         (_pretrain if run.kind == Run.Kind.PRETRAIN else _retrain)(claim, run)
 
@@ -53,13 +57,8 @@ def _retrain(claim: Claim, run: Run) -> None:
 def _refit(claim: Claim, run: Run) -> None:
     old = run.replaces
     assert old is not None
-    was_active = run.options.setdefault("was_active", registry.active() == old)
-    stand_in = old.parent or services.bases().earliest("pk")
-    # The old version goes first, so that it stops being used even if it cannot be refitted.
+    # The old weights go first, so that they are gone even if too few patients are left to refit.
     with claim.saving():
-        run.save(update_fields=["options"])
-        if registry.active() == old:
-            registry.activate(actor=None, version=stand_in)
         if not run.labels.exists():
             kept = list(labels.still_allowed(old.runs.latest("pk").labels.all()))
             for label in kept:
@@ -69,8 +68,9 @@ def _refit(claim: Claim, run: Run) -> None:
     files.discard(old.weights_file, old.manifest_file)
     if run.version is None:
         _learn(claim, run, rival=None)
-    if was_active and registry.active() == stand_in:
-        registry.activate(actor=None, version=ModelVersion.objects.get(runs=run))
+    new = ModelVersion.objects.get(runs=run)
+    if run.options["take_over"] and not new.withdrawn and registry.active() == services.stand_in(old):
+        registry.activate(actor=None, version=new)
 
 
 def _keep(claim: Claim, snapshot: list[Label]) -> None:

@@ -10,6 +10,8 @@ import xlsxwriter
 from django.conf import settings
 from django.http import FileResponse, Http404
 
+from beautyclinic.errors import Refused
+
 
 def table_download(rows: Iterable[list[Any]], name: str, kind: str) -> FileResponse:
     if kind not in ("csv", "xlsx"):
@@ -30,7 +32,8 @@ def table_download(rows: Iterable[list[Any]], name: str, kind: str) -> FileRespo
             sheet = book.add_worksheet()
             sheet.add_write_handler(str, lambda sheet, *arguments: sheet.write_string(*arguments))  # also "{=...}"
             for index, row in enumerate(rows):
-                sheet.write_row(index, 0, row)
+                if sheet.write_row(index, 0, row) == -1:
+                    raise Refused("There are more rows than a workbook can hold. Export CSV instead.")
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}.{kind}")
 

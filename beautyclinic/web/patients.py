@@ -11,6 +11,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from beautyclinic.accounts import audit
+from beautyclinic.assessments import registry
+from beautyclinic.measuring.chart import charts
 from beautyclinic.patients import services
 from beautyclinic.patients.models import Patient, Photo, Purpose, Visit
 from beautyclinic.web.access import Request
@@ -65,10 +67,18 @@ def detail(request: Request, pk: int) -> HttpResponse:
         (visit, [one for one in outcomes if one.photo.visit_id == visit.pk])
         for visit in patient.visits.order_by("-date", "-pk")
     ]
-    consents = patient.consents()
+    consents, active = patient.consents(), registry.active()
+    in_order = [outcome for _, own in reversed(visits) for outcome in own]
+    measured = {chart.photo.pk for chart in charts(Photo.objects.filter(visit__patient=patient))}
     context = {
         "patient": patient,
         "visits": visits,
+        "timeline": [
+            (one.photo.visit.date, one.assessment)
+            for one in in_order
+            if one.assessment and one.assessment.version == active
+        ],
+        "comparable": [one.photo for one in in_order if one.photo.pk in measured],
         "consents": [purpose.label for purpose in Purpose if purpose in consents],
         "consent_events": patient.consent_events.select_related("recorded_by").order_by("-pk"),
         "views": Photo.View.choices,

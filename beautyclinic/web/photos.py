@@ -17,6 +17,7 @@ from beautyclinic.assessments import registry
 from beautyclinic.assessments import services as assessments
 from beautyclinic.assessments.models import Assessment, Inspection
 from beautyclinic.errors import Refused
+from beautyclinic.measuring.chart import chart_of
 from beautyclinic.panel import rating
 from beautyclinic.patients import services
 from beautyclinic.patients.models import Patient, Photo, Visit, fold
@@ -34,8 +35,8 @@ class PhotoForm(forms.Form):
         help_text="It goes into their visit of the same date and stage, which is created if needed.",
     )
 
-    def __init__(self, photo: Photo, *args: Any) -> None:
-        super().__init__(*args, initial={"view": photo.view, "visit": photo.visit_id})
+    def __init__(self, photo: Photo, data: Any, files: Any) -> None:
+        super().__init__(data, files, initial={"view": photo.view, "visit": photo.visit_id})
         self.fields["visit"].queryset = photo.visit.patient.visits.order_by("date")  # type: ignore[attr-defined]
 
     def clean_move_to(self) -> Patient | None:
@@ -97,6 +98,7 @@ def result(request: Request, pk: int) -> HttpResponse:
         "regions": sorted(assessment.regions.items(), key=lambda item: -item[1]) if assessment else [],
         "panel_scores": [] if outcome.withheld else photo.panel_scores.filter(kept=True).select_related("study"),
         "drawing": drawing,
+        "mirrored": bool((chart := chart_of(photo)) and chart.setup.mirrored),
         "active": registry.active(),
         "boxes": [(left, top, right - left, bottom - top) for left, top, right, bottom in candidates],
         # What the page polls for. It is redrawn only when this changes, so that focus and sliders stay put.

@@ -3,19 +3,22 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from beautyclinic.accounts import audit
 from beautyclinic.assessments import registry
 from beautyclinic.jobs import services as jobs
 from beautyclinic.retraining import services
 from beautyclinic.retraining.models import Run
 from beautyclinic.web.access import Request
 from beautyclinic.web.agreement import require_unblinded
-from beautyclinic.web.pages import form_page, posted
+from beautyclinic.web.pages import form_page, posted, stored_file
 from beautyclinic.web.studies import SCALES
+from scoring.bundle import MANIFEST, WEIGHTS
+from training.keypoints.runs import DEFAULT_STEPS
 from training.recipes import RECIPES
 
 _RECIPES = [(recipe.name, f"{recipe.name.capitalize()}: {recipe.description.lower()}") for recipe in RECIPES.values()]
@@ -24,7 +27,7 @@ _MODELS = {"candidate": "New model", "active": "Active model", "constant": "Pred
 
 class RetrainForm(forms.Form):
     recipe = forms.ChoiceField(choices=_RECIPES)
-    base = forms.ModelChoiceField(
+    base: Any = forms.ModelChoiceField(
         None, required=False, empty_label="None: this clinic's ratings alone", initial=services.default_base
     )
 
@@ -50,6 +53,41 @@ class PretrainForm(forms.Form):
     recipe = forms.ChoiceField(choices=_RECIPES)
     scale = forms.ChoiceField(label="Scale of a folder's score sheet", choices=SCALES)
     research_only = forms.BooleanField(label="A folder's data is for research only", required=False)
+
+
+class KeypointsForm(forms.Form):
+    folder = forms.CharField(
+        label="Folder on the server",
+        required=False,
+        max_length=1000,
+        help_text="Photos with .tem, .pts, .asf, .txt or XML points. Empty: the points that doctors corrected.",
+    )
+    network = forms.ChoiceField(choices=[(name, name) for name in DEFAULT_STEPS])
+    steps = forms.IntegerField(
+        required=False, help_text="Batches of 32 crops. Leave it empty for the network's usual budget."
+    )
+
+
+def keypoints(request: Request) -> HttpResponse:
+    def save(form: KeypointsForm) -> HttpResponse:
+        return redirect("run", services.start_keypoints(actor=request.user, **form.cleaned_data).pk)
+
+    return form_page(
+        request,
+        KeypointsForm(*posted(request)),
+        save,
+        title="Train a keypoint network",
+        submit="Start",
+        back=reverse("models"),
+    )
+
+
+def keypoint_file(request: Request, pk: int, name: str) -> FileResponse:
+    stored = get_object_or_404(Run, pk=pk).files.get(name, "")
+    audit.record(request.user, f"opened the {name} file of run {pk}")
+    if download := {"manifest": MANIFEST, "weights": WEIGHTS}.get(name):
+        return stored_file(stored, "application/octet-stream", download)
+    return stored_file(stored, "image/png")
 
 
 def retrain(request: Request) -> HttpResponse:
@@ -83,7 +121,7 @@ def run(request: Request, pk: int) -> HttpResponse:
     job = jobs.find("training", pk)  # before the run is read, so that a finished job always has its result
     found = get_object_or_404(Run, pk=pk)
     context: dict[str, Any] = {"run": found, "job": job, "active": registry.active()}
-    if report := found.report:
+    if found.version and (report := found.report):
         require_unblinded(request, [case["photo"] for case in report["worst"]])
         figures = report["compared"]["figures"]
         context |= {

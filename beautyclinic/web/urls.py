@@ -1,5 +1,19 @@
 from beautyclinic.panel.importing.sources import MAX_ZIP_BYTES
-from beautyclinic.web import accounts, agreement, imports, patients, people, photos, rating, studies, training, versions
+from beautyclinic.web import (
+    accounts,
+    agreement,
+    cohorts,
+    comparing,
+    imports,
+    measuring,
+    patients,
+    people,
+    photos,
+    rating,
+    studies,
+    training,
+    versions,
+)
 from beautyclinic.web.access import ADMIN, ANYONE, DOCTOR, MEGABYTE, PUBLIC, RATER, route
 from scoring.decode import MAX_BYTES
 from training.sheets import table
@@ -36,6 +50,8 @@ urlpatterns = [
     route("models/rescore/", versions.rescore, "rescore", ADMIN),
     route("training/retrain/", training.retrain, "retrain", ADMIN),
     route("training/pretrain/", training.pretrain, "pretrain", ADMIN),
+    route("training/keypoints/", training.keypoints, "train_keypoints", ADMIN),
+    route("training/<int:pk>/files/<slug:name>/", training.keypoint_file, "keypoint_file", ADMIN),
     route("training/<int:pk>/", training.run, "run", ADMIN),
     route("training/<int:pk>/cancel/", training.cancel, "cancel_run", ADMIN),
     route("rate/", rating.index, "rating", RATER),
@@ -59,4 +75,15 @@ urlpatterns = [
     route("photos/<int:pk>/original/", photos.original, "original", DOCTOR),
     route("photos/<int:pk>/image/<slug:kind>/", photos.image, "image", DOCTOR),
     route("assessments/<int:pk>/heatmap/", photos.heatmap, "heatmap", DOCTOR),
+    route("photos/<int:pk>/measurements/", measuring.section, "measurements", DOCTOR),
+    route("photos/<int:pk>/measurements/correct/", measuring.correct, "correct", DOCTOR),
+    route("photos/<int:pk>/measurements/picture/<slug:kind>/", measuring.picture, "measured_picture", DOCTOR),
+    route("visits/<int:pk>/report/", comparing.visit_report, "visit_report", DOCTOR),
+    route("compare/", comparing.choose, "choose_pair", DOCTOR),
+    route("compare/<int:first>/<int:second>/", comparing.compare, "compare", DOCTOR),
+    route("compare/<int:first>/<int:second>/morph/", comparing.animation, "morph", DOCTOR),
+    route("compare/<int:first>/<int:second>/report/", comparing.comparison_report, "comparison_report", DOCTOR),
+    route("cohorts/", cohorts.index, "cohorts", DOCTOR),
+    route("cohorts/average/<int:sample>/<slug:stage>/", cohorts.average_face, "average_face", DOCTOR),
+    route("cohorts/export/<slug:kind>/", cohorts.download, "export_cohorts", DOCTOR),
 ]

@@ -16,7 +16,10 @@ from tests.beautyclinic.clinic import import_sheet
 from tests.factories import blank, command
 from training.errors import DataError
 
-MANIFEST = "File;Record number;Birth date;Visit;Stage\na;R1;17.05.1980;2024-01-02;Pre-op\nb.JPG;r1;17.05.1980;2024-06-02;post\n"
+MANIFEST = (
+    "File;Record number;Birth date;Visit;Stage\n"
+    "a;R1;17.05.1980;2024-01-02;Pre-op\nb.JPG;r1;17.05.1980;2024-06-02;post\n"
+)
 
 
 def zipped(contents):

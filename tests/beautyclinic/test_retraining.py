@@ -113,6 +113,7 @@ def test_a_version_is_withdrawn_and_refitted_without_the_patient(photos, as_admi
         patients.refile_photo(
             actor=None, photo=photos[0], visit=factories.visit(factories.patient(consent=[])), view="frontal"
         )
+    assert registry.active() == old.parent
     assert "cannot be activated" in as_admin.post(f"/models/{old.pk}/activate/").text
     work()
     assert registry.active().card["photos"] == 23

@@ -40,7 +40,8 @@ def new_study(admin, name, raters, scale="1-5"):
 
 def saved(site, study):
     return site.query(
-        f"select value, skipped from panel_rating r join panel_rater p on p.id = r.rater_id where study_id = {study} order by r.id"
+        f"select value, skipped from panel_rating r join panel_rater p on p.id = r.rater_id "
+        f"where study_id = {study} order by r.id"
     )
 
 

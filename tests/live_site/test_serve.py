@@ -20,7 +20,7 @@ def test_a_killed_worker_loses_nothing_and_ctrl_c_stops_everything(site):
     worker.kill()
 
     wait_for(lambda: not site.query("select id from jobs_job where status != 'done'"))
-    per_photo = "select count(*) from assessments_assessment a join assessments_face f on f.id = a.face_id where heatmap != '' group by f.photo_id"
+    per_photo = "select count(*) from assessments_assessment where heatmap != '' group by face_id"
     assert site.query(per_photo) == [(1,)] * 6
     assert site.child("scoring").pid != worker.pid
 
@@ -42,7 +42,8 @@ def test_beyond_loopback_needs_a_certificate(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not on PATH")
 def test_with_a_certificate_the_site_speaks_tls_and_its_cookies_are_secure(tmp_path):
-    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=clinic -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
+    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=clinic -addext subjectAltName=IP:127.0.0.1"
+    make += " -keyout key.pem -out cert.pem"
     subprocess.run(["openssl", *make.split()], cwd=tmp_path, check=True, capture_output=True)
     with Site(tmp_path / "home").start("--cert", tmp_path / "cert.pem", "--key", tmp_path / "key.pem") as site:
         doctor = Visitor(site.url)

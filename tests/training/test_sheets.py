@@ -72,7 +72,8 @@ def test_workbooks_are_told_by_content(write):
     "content",
     [
         "photo,Zoë,B\n001_a.jpg,1,2.5\n002_b.PNG,7,",
-        "\ufeffPanel, spring;;\r\n;;\r\nPHOTO;Zoë;B\r\n001_A; 1 ;2,5\r\n\r\n002_b;7;N/A\r\nMean;4;2,5\r\nPrinted today;;\r\n",
+        "\ufeffPanel, spring;;\r\n;;\r\nPHOTO;Zoë;B\r\n001_A; 1 ;2,5\r\n\r\n002_b;7;N/A\r\n"
+        "Mean;4;2,5\r\nPrinted today;;\r\n",
         "photo\tZoë\tB\n001_a.jpg\t1\t2.5\n002_b.PNG\t7\t".encode("utf-16"),
         "photo,Zoë,B\n001_a.jpg,1,2.5\n002_b.PNG,7,".encode("cp1252"),
         ",B,whose,Zoë,Average,Notes\n0,2.5,001_a.jpg,1,1.75,fine\n1,,C:\\x\\002_b.png,7,7,",

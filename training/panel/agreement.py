@@ -1,7 +1,7 @@
 """Intraclass correlations in McGraw and Wong's two-way forms."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from training.estimates import Estimate
 from training.panel.votes import Votes, fit_additive, means_by
@@ -39,7 +39,7 @@ def intraclass(votes: Votes) -> dict[str, Estimate] | None:
         return (ms - ms_error) / (ms + (k - 1) * ms_error + disagreement)
 
     def estimate(df: float, disagreement: float) -> Estimate:
-        factors = 1, 1 / stats.f.ppf(0.975, df_photo, df), stats.f.ppf(0.975, df, df_photo)
+        factors = 1, 1 / scipy.special.fdtri(df_photo, df, 0.975), scipy.special.fdtri(df, df_photo, 0.975)
         return Estimate(*(float(single(ms_photo * factor, disagreement)) for factor in factors))
 
     def of_the_mean(one: Estimate) -> Estimate:

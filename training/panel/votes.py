@@ -3,9 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import lsqr
+import scipy
 
 
 @dataclass(frozen=True)
@@ -61,9 +59,9 @@ def fit_additive(votes: Votes) -> Additive:
     _, rater = np.unique(votes.rater, return_inverse=True)
     photos = photo.max() + 1
     columns = np.concatenate([photo, photos + rater])
-    design = sparse.csr_array((np.ones(len(columns)), (np.tile(np.arange(len(votes)), 2), columns)))
+    design = scipy.sparse.csr_array((np.ones(len(columns)), (np.tile(np.arange(len(votes)), 2), columns)))
     weight = np.bincount(columns) ** -0.5  # equal column norms make it converge in a few steps
-    effects = weight * lsqr(design * weight, votes.value, atol=1e-13, btol=1e-13, iter_lim=5000)[0]
-    islands, island = connected_components(design.T @ design, directed=False)
+    effects = weight * scipy.sparse.linalg.lsqr(design * weight, votes.value, atol=1e-13, btol=1e-13, iter_lim=5000)[0]
+    islands, island = scipy.sparse.csgraph.connected_components(design.T @ design, directed=False)
     bias = effects[photos:] - means_by(island[photos:], effects[photos:])
     return Additive(bias[rater], votes.value - design @ effects, islands)

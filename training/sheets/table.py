@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -47,11 +48,13 @@ def place(row: int, column: int) -> str:
 
 def label(text: str) -> str:
     """A heading, without case, punctuation or a unit in brackets."""
-    return "".join(filter(str.isalnum, re.sub(r"[(\[][^()\[\]]{0,40}[)\]]", "", text).casefold()))
+    return "".join(
+        filter(str.isalnum, re.sub(r"[(\[][^()\[\]]{0,40}[)\]]", "", unicodedata.normalize("NFKC", text)).casefold())
+    )
 
 
 def number(text: str) -> float | None:
-    text = text.lstrip("'")
+    text = unicodedata.normalize("NFKC", text).lstrip("'")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
@@ -99,11 +102,11 @@ def _text(cell: object) -> str:
     return (
         f"{cell:%Y-%m-%d}"
         if isinstance(cell, date)
-        else " ".join(str(cell).replace("\ufeff", "").strip("\x1a").split())
+        else " ".join(str(cell).replace("\ufeff", "").strip("\x1a\0").split())
     )
 
 
-def _read_text(content: bytes) -> Iterator[Iterable[object]]:
+def _read_text(content: bytes) -> Iterator[list[str]]:
     text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise DataError(

@@ -49,7 +49,7 @@ def save_ratings(*, actor: User | None, ratings: Ratings, study_name: str, previ
         if photo not in usable:
             problem = "this photo's patient has not consented to rating, or is not known to be an adult in it."
         elif earlier is not None and earlier != entry.value:
-            problem = f'"{study}" already has {earlier:g} from {ratings.raters[rater]} for this photo. Import into another study.'
+            problem = f'"{study}" already has {earlier:g} for this rater and photo. Import into another study.'
         elif earlier is None and study.closed:
             problem = f'this rating is new, and "{study}" is closed.'
         else:

@@ -31,7 +31,7 @@ def folder_entries(folder: Path) -> list[Entry]:
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
         if path.is_file() and not is_clutter(name):
-            entries.append(Entry(name, partial(path.open, "rb")))
+            entries.append(Entry(name, partial(io.FileIO, path)))
         if len(entries) > MAX_FILES:
             raise Refused(f"The folder is over the limit of {MAX_FILES:,} files. Import it in parts.")
     return sorted(entries, key=lambda entry: entry.name)

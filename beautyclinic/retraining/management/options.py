@@ -1,9 +1,15 @@
-"""What `pretrain` and `evaluate` share."""
+"""What the training commands share."""
 
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from beautyclinic.commands import progress_bars
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import runner
+from beautyclinic.jobs.models import Job
+from beautyclinic.retraining import services
+from beautyclinic.retraining.models import Run
 from training import datasets, recipes
 from training.scales import Scale
 
@@ -24,3 +30,17 @@ def read_dataset(options: dict[str, Any]) -> datasets.Dataset:
 def describe(figures: dict[str, Any]) -> str:
     names = ("pc", "mae", "rmse", "mape", "bias", "coverage", "interval_width", "kl")
     return "  ".join(f"{name} {figures[name]:.3f}" for name in names if figures.get(name) is not None)
+
+
+def run_here(run: Run) -> Run:
+    """Does the run's job in this process, unless a worker takes it first."""
+    job = Job.objects.filter(kind="training", key=run.pk)
+    try:
+        with progress_bars() as progress:
+            runner.finish(job, watcher=progress)
+    except KeyboardInterrupt:
+        services.cancel(actor=None, run=run)
+        raise
+    if job.get().status != Job.Status.DONE:
+        raise Refused(job.get().error or "The run was cancelled.")
+    return Run.objects.get(pk=run.pk)

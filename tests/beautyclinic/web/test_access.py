@@ -4,6 +4,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from beautyclinic import files
 from beautyclinic.accounts import services as accounts
 from beautyclinic.assessments import registry
 from beautyclinic.assessments.models import Assessment
@@ -26,7 +27,25 @@ def expected(rater):
     study, [seat] = study_with(admin, [inspected_photo()], rater if rater.is_rater else invited)
     upload = Import.objects.create(kind="ratings", by=rater, options={})
     run, model = Run.objects.create(kind="retrain"), registry.active()
+    later = factories.scored_photo(factories.hopper(), at=factories.visit(photo.visit.patient, stage="after"))
+    run.files = {"best": files.store("keypoints", factories.blank())}
+    run.save()
     return [
+        ({"admin"}, {"train_keypoints": [], "keypoint_file": [run.pk, "best"]}),
+        (
+            {"doctor"},
+            {
+                "measurements": [photo.pk],
+                "correct": [photo.pk],
+                "measured_picture": [photo.pk, "left"],
+                "visit_report": [visit],
+            },
+        ),
+        ({"doctor"}, {name: [photo.pk, later.pk] for name in ("compare", "morph", "comparison_report")}),
+        (
+            {"doctor"},
+            {"choose_pair": [], "cohorts": [], "average_face": [later.pk, "after"], "export_cohorts": ["csv"]},
+        ),
         ({"admin"}, {name: [] for name in ("studies", "new_study", "import_photos", "import_ratings")}),
         (
             {"admin"},
@@ -78,7 +97,8 @@ def expected(rater):
 
 
 @pytest.mark.parametrize("role", sorted(PUBLIC))
-def test_every_url_is_open_to_its_roles_alone(db, role):
+def test_every_url_is_open_to_its_roles_alone(db, role, monkeypatch):
+    monkeypatch.setattr("beautyclinic.web.cohorts.AVERAGED", range(1, 5))
     person = factories.user("visitor", **({f"is_{role}": True} if role in ROLES else {}))
     routes = {name: (roles, arguments) for roles, names in expected(person) for name, arguments in names.items()}
     assert set(routes) == {pattern.name for pattern in urlpatterns}

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+from django.utils.module_loading import import_string
 from kombu.transport import sqlalchemy
 
 from beautyclinic.celery import app
@@ -17,9 +19,7 @@ class Command(ClinicCommand):
     def run(self, **options: Any) -> None:
         queue = options["queue"]
         if queue == "scoring":
-            from beautyclinic.assessments.tasks import warm_up
-
-            warm_up()
+            import_string(settings.SCORING_WARM_UP)()
             # A doctor is waiting. This transport hands its options to SQLAlchemy, so it cannot be one of those.
             sqlalchemy.Transport.polling_interval = 0.03
         services.nudge(queue)

@@ -21,7 +21,7 @@ from training.sheets.table import Row
 
 STUDY = "London demo"
 PANEL_SIZE = 15
-NOTE = "A volunteer of the Face Research Lab London Set (DeBruine & Jones 2017, CC BY 4.0). Not a patient; the visits are made up."
+NOTE = "A volunteer of the London Set (DeBruine & Jones 2017, CC BY 4.0). Not a patient; the visits are made up."
 
 
 class Command(ClinicCommand):
@@ -53,7 +53,7 @@ class Command(ClinicCommand):
             )
             saved = save_ratings(actor=None, ratings=chosen, study_name=STUDY)
         with progress_bars() as progress:
-            runner.drain(Job.objects.filter(kind__in=["photo", "screening"]), progress)
+            runner.drain(Job.objects.filter(kind__in=["photo", "landmarks", "screening"]), progress)
         self.report(
             {"patients": len(ids), "ratings": saved["ratings"]},
             f"Added {len(ids)} people and {saved['ratings']:,} ratings.",

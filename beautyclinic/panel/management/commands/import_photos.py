@@ -44,7 +44,7 @@ class Command(ClinicCommand):
                 progress=progress,
             )
         lines = [
-            "Imported {imported}; {duplicates} already stored, {refused} refused, {skipped} other files skipped.".format(
+            "Imported {imported}; {duplicates} already stored, {refused} refused, {skipped} others skipped.".format(
                 **report
             )
         ]

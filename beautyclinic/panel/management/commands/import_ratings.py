@@ -22,6 +22,7 @@ class Command(ClinicCommand):
         report = import_ratings(
             actor=None, rows=read_sheet(options["file"], options["tab"]), scale=scale, study_name=options["study"]
         )
-        text = 'Read {ratings:,} ratings of {photos:,} photos by {raters:,} raters ({layout}); {added:,} are new to "{study}".'
+        text = "Read {ratings:,} ratings of {photos:,} photos by {raters:,} raters ({layout}); "
+        text += '{added:,} are new to "{study}".'
         ignored = f"\nNot read as ratings: {', '.join(report['ignored'])}." if report["ignored"] else ""
         self.report(report, text.format(**report) + ignored)

@@ -24,6 +24,7 @@ class Command(ClinicCommand):
 
     def run(self, **options: Any) -> None:
         dataset = read_dataset(options)
+        figures: dict[str, Any]
         with progress_bars() as progress:
             if options["folds"] or options["split"]:
                 recipe = RECIPES[options["recipe"] or DEFAULT]

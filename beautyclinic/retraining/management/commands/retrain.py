@@ -2,12 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from beautyclinic.assessments import registry
-from beautyclinic.commands import ClinicCommand, progress_bars
-from beautyclinic.errors import Refused
-from beautyclinic.jobs import runner
-from beautyclinic.jobs.models import Job
+from beautyclinic.commands import ClinicCommand
 from beautyclinic.retraining import services
-from beautyclinic.retraining.management.options import describe
+from beautyclinic.retraining.management.options import describe, run_here
 from beautyclinic.retraining.models import Run
 from training.recipes import DEFAULT, RECIPES
 
@@ -26,17 +23,8 @@ class Command(ClinicCommand):
     def run(self, **options: Any) -> None:
         name = options["base"]
         base = None if name == "none" else registry.named(name) if name else services.default_base()
-        run = services.start(actor=None, kind=Run.Kind.RETRAIN, recipe=options["recipe"], base=base)
-        job = Job.objects.filter(kind="training", key=run.pk)
-        try:
-            with progress_bars() as progress:
-                runner.finish(job, watcher=progress)
-        except KeyboardInterrupt:
-            services.cancel(actor=None, run=run)
-            raise
-        run.refresh_from_db()
-        if run.version is None or run.report is None:
-            raise Refused(job.get().error or "The run was cancelled.")
+        run = run_here(services.start(actor=None, kind=Run.Kind.RETRAIN, recipe=options["recipe"], base=base))
+        assert run.version and run.report
         if options["activate"]:
             registry.activate(actor=None, version=run.version)
         report, compared = run.report, run.report["compared"]
@@ -58,7 +46,7 @@ class Command(ClinicCommand):
             "research_only": run.version.card["research_only"],
         }
         lines = [
-            f"Model {run.version}{', now active' if options['activate'] else ''}. On {compared['photos']} held-out photos:"
+            f"Model {run.version}{', now active' if options['activate'] else ''}. On {result['n']} held-out photos:"
         ]
         lines += [f"{model:10}{describe(values)}" for model, values in figures.items()]
         lines += (

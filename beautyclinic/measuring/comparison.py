@@ -1,0 +1,110 @@
+"""Before and after, and whether the difference is more than noise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from django.db.models import F
+
+from beautyclinic.assessments.models import Assessment, ModelVersion
+from beautyclinic.measuring.chart import Chart, amount, worded
+from beautyclinic.panel.results import paired_changes
+from scoring.landmarks import morph, uncertainty
+from scoring.landmarks.measurements import MEASURES, Measure, measure
+from training import calibration
+
+WITHIN_NOISE = "within noise"
+PAIRS_TO_CALIBRATE = 20
+
+
+@dataclass(frozen=True)
+class Change:
+    before: float
+    after: float
+    margin: float
+
+    @property
+    def difference(self) -> float:
+        return self.after - self.before
+
+    @property
+    def real(self) -> bool:
+        return abs(self.difference) > self.margin
+
+
+@dataclass(frozen=True)
+class MeasureChange(Change):
+    measure: Measure
+
+    @property
+    def cells(self) -> list[str]:
+        change = f"{amount(self.measure, self.difference, '+')} ±\N{NO-BREAK SPACE}{amount(self.measure, self.margin)}"
+        return [
+            worded(self.measure, self.before),
+            worded(self.measure, self.after),
+            change,
+            "changed" if self.real else WITHIN_NOISE,
+        ]
+
+
+@dataclass(frozen=True)
+class ScoreChange(Change):
+    version: ModelVersion
+    calibrated_on: int  # rated pairs
+
+    @property
+    def verdict(self) -> str:
+        return WITHIN_NOISE if not self.real else "higher" if self.difference > 0 else "lower"
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.difference - self.margin, self.difference + self.margin
+
+    @property
+    def basis(self) -> str:
+        if self.calibrated_on:
+            return f"The interval comes from the model's errors on {self.calibrated_on} pairs that your panel rated."
+        return (
+            "The interval is the model's held-out error, until your panel has rated "
+            f"{PAIRS_TO_CALIBRATE} pairs that the model has not seen."
+        )
+
+
+def measure_changes(before: Chart, after: Chart) -> dict[str, MeasureChange]:
+    """The pupils are taken to be as far apart in both photos; a scale set by hand outranks the iris."""
+    pair = (before, after)
+    shared = np.mean([one.pupil_distance_mm for one in [one for one in pair if one.setup.mm_per_pixel] or pair])
+    first, second = (
+        measure(one.points, replace(one.setup, mm_per_pixel=shared / morph.pupil_distance(one.points))).values
+        for one in pair
+    )
+    errors, turn = (before.landmarks.errors, after.landmarks.errors), after.pose.yaw - before.pose.yaw
+    return {
+        name: MeasureChange(first[name], second[name], uncertainty.change_margin(name, *errors, turn), one)
+        for name, one in MEASURES.items()
+    }
+
+
+def warnings(before: Chart, after: Chart) -> list[str]:
+    codes = uncertainty.pair_warnings(
+        before.pose, after.pose, (before.landmarks.focal_length, after.landmarks.focal_length)
+    )
+    return [uncertainty.PAIR_WARNINGS[code] for code in codes]
+
+
+def score_change(before: Assessment, after: Assessment) -> ScoreChange:
+    assert before.version_id == after.version_id
+    margin = max(max(one.high - one.score, one.score - one.low) for one in (before, after))
+    errors = _errors_on_rated_pairs(before.version)
+    if len(errors) < PAIRS_TO_CALIBRATE or "unfamiliar_face" in before.warnings + after.warnings:
+        return ScoreChange(before.score, after.score, margin, before.version, 0)
+    return ScoreChange(before.score, after.score, calibration.half_width(errors), before.version, len(errors))
+
+
+def _errors_on_rated_pairs(version: ModelVersion) -> np.ndarray:
+    rated = version.assessments.filter(
+        trained_on=False, face__inspection__isnull=False, face__photo__panel_scores__kept=True
+    )
+    misses = rated.values_list(
+        "face__photo__visit__patient", "face__photo__visit__stage", F("score") - F("face__photo__panel_scores__mean")
+    )
+    return np.array(list(paired_changes(misses).values()))

@@ -1,0 +1,138 @@
+"""PDF reports: for the record, or for the patient, which leaves the score out unless asked."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import cv2
+import numpy as np
+from django.utils import timezone
+
+from beautyclinic.assessments.features import preview_of
+from beautyclinic.assessments.models import Assessment
+from beautyclinic.assessments.services import Outcome
+from beautyclinic.measuring import comparison, overlay
+from beautyclinic.measuring.chart import Chart, amount, chart_of
+from beautyclinic.measuring.document import MARK, MUTED, Document
+from beautyclinic.patients.models import Visit
+from scoring.landmarks import morph
+
+SIDES = "Sides are the patient's. Margins are about 95%. Proportions describe a face, and are not ideals."
+
+
+def visit_report(visit: Visit, outcomes: list[Outcome], for_patient: bool, with_score: bool) -> bytes:
+    document = _document("Visit", [visit], for_patient)
+    others = []
+    for outcome in outcomes:
+        photo, chart = outcome.photo, chart_of(outcome.photo)
+        if chart:
+            document.pictures(
+                [("Frontal", _sided(chart.portrait(overlay.SIZE).pixels)), ("Measured points", _marked(chart))]
+            )
+            if with_score:
+                _score(document, outcome)
+            _measurements(document, chart, for_patient)
+        elif outcome.inspection and outcome.inspection.preview:
+            others.append(photo)
+    document.pictures((photo.get_view_display(), preview_of(photo)) for photo in others)
+    return document.pdf()
+
+
+def comparison_report(before: Chart, after: Chart, score: comparison.ScoreChange | None, for_patient: bool) -> bytes:
+    document = _document("Before and after", [before.photo.visit, after.photo.visit], for_patient)
+    document.pictures([(str(one.photo.visit), _sided(one.portrait(overlay.SIZE).pixels)) for one in (before, after)])
+    for warning in comparison.warnings(before, after):
+        if score or "score" not in warning:
+            document.text(warning)
+    if score:
+        low, high = score.interval
+        document.text(f"Predicted panel score {score.before:.1f}, then {score.after:.1f}: {score.verdict}", 12)
+        document.text(f"Change {score.difference:+.2f}, 90% interval {low:+.2f} to {high:+.2f}. {score.basis}")
+        document.text(_meaning(score.version.card["raters"], score.version.name), colour=MUTED)
+    changes = comparison.measure_changes(before, after).values()
+    rows = _grouped((change.measure.group, [change.measure.label, *change.cells]) for change in changes)
+    document.table([["", "Before", "After", "Change", ""], *rows], [26, 24, 24, 20, 13])
+    document.text(f"{SIDES} Both photos share one scale.", colour=MUTED)
+    return document.pdf()
+
+
+def _document(title: str, visits: list[Visit], for_patient: bool) -> Document:
+    patient = visits[0].patient
+    born = f", born {patient.birth_date:%d %b %Y}" if patient.birth_date else ""
+    lines = [f"{visit}{f': {visit.procedure}' if visit.procedure else ''}" for visit in visits]
+    document = Document(f"Record {patient.record_number}{born}: {patient.name}")
+    document.text(title, 18)
+    document.text(document.footer, 12)
+    made = f"{'Your copy' if for_patient else 'For the medical record'}, made on {timezone.localdate():%d %b %Y}"
+    document.text("\n".join([*lines, made]), colour=MUTED)
+    return document
+
+
+def _score(document: Document, outcome: Outcome) -> None:
+    one: Assessment | None = outcome.assessment
+    if one is None:
+        document.text(outcome.cause or "Not scored yet.")
+        return
+    document.text(f"Predicted panel score {one.score:.1f} (90% interval {one.low:.1f} to {one.high:.1f})", 12)
+    for warning in one.warning_messages:
+        document.text(warning)
+    document.text(_meaning(one.version.card["raters"], one.version.name), colour=MUTED)
+
+
+def _meaning(raters: str, model: str) -> str:
+    return (
+        f"The score, from 1 to 5, predicts the rating of {raters} (model {model}). "
+        "It carries their biases, and is neither a diagnosis nor a reason to operate."
+    )
+
+
+def _measurements(document: Document, chart: Chart, for_patient: bool) -> None:
+    """A patient's copy has no thresholds: they would read as a list of faults."""
+    columns = 3 if for_patient else 5
+    rows = _grouped(
+        (
+            one.measure.group,
+            [
+                one.measure.label,
+                one.text,
+                one.margin_text,
+                amount(one.measure, one.measure.noticed_at) if one.measure.noticed_at else "",
+                amount(one.measure, one.faked_by_turn) if one.faked_by_turn else "",
+            ][:columns],
+        )
+        for one in chart.readings
+    )
+    document.table(
+        [["", "Measured", "Margin", "Noticed at", "Head turn may fake"][:columns], *rows],
+        [32, 27, 13, 12, 19][:columns],
+    )
+    scale = "set by a doctor" if chart.setup.mm_per_pixel else "from the iris"
+    corrected = " A doctor has corrected the points or the setup." if chart.corrections else ""
+    document.text(f"{SIDES} The scale is {scale}.{corrected}", colour=MUTED)
+
+
+def _grouped(rows: Iterable[tuple[str, list[str]]]) -> list[list[str]]:
+    return [
+        row
+        for group, members in groupby(rows, lambda row: row[0])
+        for row in ([group], *(cells for _, cells in members))
+    ]
+
+
+def _marked(chart: Chart) -> np.ndarray:
+    aligned, matrix = chart.portrait(overlay.SIZE), morph.frame(chart.points, chart.setup).matrix(overlay.SIZE)
+    if chart.setup.mirrored:
+        matrix[0] = [0, 0, overlay.SIZE] - matrix[0]
+    marks = overlay.marks(chart, matrix)
+    for line in (marks.midline, *(marks.lines[name] for name in marks.always)):
+        x1, y1, x2, y2 = map(round, line)
+        cv2.line(aligned.pixels, (x1, y1), (x2, y2), MARK, 2, cv2.LINE_AA)
+    for x, y in (aligned.points * overlay.SIZE).round().astype(int).tolist():
+        cv2.circle(aligned.pixels, (x, y), 4, (255, 210, 74), -1, cv2.LINE_AA)
+    return _sided(aligned.pixels)
+
+
+def _sided(pixels: np.ndarray) -> np.ndarray:
+    for letter, x in (("R", 20), ("L", len(pixels) - 70)):
+        cv2.rectangle(pixels, (x, 20), (x + 50, 76), (255, 255, 255), -1)
+        cv2.putText(pixels, letter, (x + 10, 63), cv2.FONT_HERSHEY_SIMPLEX, 1.4, (30, 42, 43), 3, cv2.LINE_AA)
+    return pixels

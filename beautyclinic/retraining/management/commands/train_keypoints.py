@@ -1,0 +1,34 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from beautyclinic import files
+from beautyclinic.commands import ClinicCommand
+from beautyclinic.retraining import services
+from beautyclinic.retraining.management.options import run_here
+from scoring.bundle import Packed
+from training.keypoints.runs import DEFAULT_STEPS
+
+
+class Command(ClinicCommand):
+    help = "Trains a keypoint network. Its curves and pictures are then on the Models page."
+    needs_weights = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "folder", type=Path, nargs="?", metavar="DIR", help="default: the clinic's corrected points"
+        )
+        parser.add_argument("--network", choices=DEFAULT_STEPS, default="heatmap")
+        parser.add_argument("--steps", type=int, help="batches of 32 crops")
+        parser.add_argument("--export", type=Path, metavar="DIR", help="also write the network here")
+
+    def run(self, **options: Any) -> None:
+        folder = str(options["folder"].resolve()) if options["folder"] else ""
+        run = run_here(
+            services.start_keypoints(actor=None, network=options["network"], folder=folder, steps=options["steps"])
+        )
+        if options["export"]:
+            Packed(files.read(run.files["manifest"]), files.read(run.files["weights"])).write(options["export"])
+        report = run.report or {}
+        text = "Held-out error {error:.2f}% of the pupil distance; the average shape's is {average_shape_error:.2f}%."
+        self.report({"run": run.pk, **report}, text.format(**report))

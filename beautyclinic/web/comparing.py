@@ -1,0 +1,103 @@
+"""Before and after for one patient, and the reports."""
+
+from itertools import groupby
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+
+from beautyclinic.accounts import audit
+from beautyclinic.assessments import registry
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services as jobs
+from beautyclinic.measuring import comparison, reports
+from beautyclinic.measuring.chart import Chart
+from beautyclinic.patients.models import Visit
+from beautyclinic.web.access import Request
+from beautyclinic.web.measuring import viewed_chart
+from beautyclinic.web.photos import outcomes_for
+from scoring.landmarks import morph
+
+
+def choose(request: Request) -> HttpResponse:
+    picked = [request.GET.get(name, "") for name in ("before", "after")]
+    if not all(one.isdecimal() for one in picked):
+        raise Refused("Choose two photos on a patient's page.")
+    return redirect("compare", *picked)
+
+
+def compare(request: Request, first: int, second: int) -> HttpResponse:
+    before, after = _pair(request, first, second)
+    score, cause = _score(request, before, after)
+    if "HX-Request" in request.headers and not (score or cause):
+        return HttpResponse(status=204)
+    changes = comparison.measure_changes(before, after).values()
+    context = {
+        "before": before.photo,
+        "after": after.photo,
+        "score": score,
+        "cause": cause,
+        "warnings": comparison.warnings(before, after),
+        "groups": [(group, list(rows)) for group, rows in groupby(changes, lambda change: change.measure.group)],
+    }
+    return render(request, "measuring/compare.html", context)
+
+
+def animation(request: Request, first: int, second: int) -> HttpResponse:
+    before, after = (chart.portrait(480) for chart in _pair(request, first, second))
+    return HttpResponse(morph.animation(before, after), "image/gif")
+
+
+def comparison_report(request: Request, first: int, second: int) -> HttpResponse:
+    before, after = _pair(request, first, second)
+    for_patient, with_score = _audience(request)
+    score = _score(request, before, after)[0] if with_score else None
+    return _pdf(request, reports.comparison_report(before, after, score, for_patient), before.photo.visit)
+
+
+def visit_report(request: Request, pk: int) -> HttpResponse:
+    visit = get_object_or_404(Visit, pk=pk)
+    outcomes = outcomes_for(request.user, visit.photos.order_by("pk"))
+    return _pdf(request, reports.visit_report(visit, outcomes, *_audience(request)), visit)
+
+
+def _audience(request: Request) -> tuple[bool, bool]:
+    for_patient = request.GET.get("for") == "patient"
+    return for_patient, not for_patient or "score" in request.GET
+
+
+def _pdf(request: Request, content: bytes, visit: Visit) -> HttpResponse:
+    audit.record(request.user, "made a report", visit.patient_id)
+    return HttpResponse(
+        content,
+        "application/pdf",
+        headers={"Content-Disposition": content_disposition_header(True, f"report-{visit.pk}.pdf")},
+    )
+
+
+def _pair(request: Request, first: int, second: int) -> tuple[Chart, Chart]:
+    """In order of time."""
+    pair = viewed_chart(request, first), viewed_chart(request, second)
+    if pair[0].photo.visit.patient_id != pair[1].photo.visit.patient_id:
+        raise Http404
+    if first == second:
+        raise Refused("Choose two different photos.")
+    before, after = sorted(
+        pair, key=lambda chart: (chart.photo.visit.date, chart.photo.visit.stage == Visit.Stage.AFTER)
+    )
+    return before, after
+
+
+def _score(request: Request, before: Chart, after: Chart) -> tuple[comparison.ScoreChange | None, str]:
+    """By the active model for both. Neither a change nor a cause: a photo is being scored with it."""
+    active, scored = registry.active(), []
+    for outcome in outcomes_for(request.user, [before.photo, after.photo]):
+        if cause := outcome.withheld or outcome.photo.unscored_because:
+            return None, cause
+        if outcome.assessment and outcome.assessment.version == active:
+            scored.append(outcome.assessment)
+        elif outcome.job and outcome.job.error:
+            return None, outcome.job.error
+        elif not outcome.pending:
+            jobs.enqueue("photo", outcome.photo.pk)
+    return (comparison.score_change(*scored) if len(scored) == 2 else None), ""

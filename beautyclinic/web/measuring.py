@@ -1,0 +1,112 @@
+"""A photo's measurements, and correcting them."""
+
+from itertools import groupby
+
+import numpy as np
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from beautyclinic.assessments.models import Face
+from beautyclinic.errors import Refused
+from beautyclinic.jobs import services as jobs
+from beautyclinic.measuring import overlay, services
+from beautyclinic.measuring.chart import MIDLINE, RULER, Chart, chart_of
+from beautyclinic.web.access import Request
+from beautyclinic.web.photos import viewed_photo
+from scoring.decode import encode
+from scoring.landmarks import morph
+from scoring.landmarks.measurements import Setup
+from scoring.landmarks.names import NAMES, described, opposite
+
+STOP_POLLING = 286  # as htmx reads it
+
+
+class CorrectionForm(forms.Form):
+    point = forms.CharField(required=False)
+    x = forms.FloatField(required=False)
+    y = forms.FloatField(required=False)
+    millimetres = forms.FloatField(required=False, min_value=1, max_value=1000)
+    mirrored = forms.NullBooleanField()
+    reset = forms.BooleanField(required=False)
+
+
+def viewed_chart(request: Request, pk: int) -> Chart:
+    chart = chart_of(viewed_photo(request, pk))
+    if chart is None:
+        raise Http404
+    return chart
+
+
+def section(request: Request, pk: int) -> HttpResponse:
+    """Part of the result page, which asks for it until it is ready."""
+    photo, scoring = viewed_photo(request, pk), jobs.find("photo", pk)
+    face = Face.objects.filter(inspection__photo=photo).first()
+    job = jobs.find("landmarks", face.pk) if face else None
+    if chart := chart_of(photo):
+        return _section(request, chart)
+    if job and job.error:
+        return render(request, "measuring/failed.html", {"job": job, "photo": photo})
+    return HttpResponse(status=204 if face or (scoring and scoring.pending) else STOP_POLLING)
+
+
+@require_POST
+def correct(request: Request, pk: int) -> HttpResponse:
+    chart, form, actor = viewed_chart(request, pk), CorrectionForm(request.POST), request.user
+    data = form.cleaned_data if form.is_valid() else {}
+    if data.get("reset"):
+        chart = services.reset(actor=actor, chart=chart)
+    elif data.get("mirrored") is not None:
+        chart = services.set_mirrored(actor=actor, chart=chart, mirrored=data["mirrored"])
+    elif data.get("millimetres"):
+        chart = services.set_scale(actor=actor, chart=chart, millimetres=data["millimetres"])
+    elif data.get("point") and None not in (data["x"], data["y"]):
+        chart = services.move_point(actor=actor, chart=chart, name=data["point"], x=data["x"], y=data["y"])
+    else:
+        raise Refused("Give a point and its place, or a length from 1 to 1000 mm.")
+    return _section(request, chart)
+
+
+def picture(request: Request, pk: int, kind: str) -> HttpResponse:
+    if kind not in ("aligned", "right", "left"):
+        raise Http404
+    aligned = viewed_chart(request, pk).portrait(900)
+    return HttpResponse(encode(aligned.pixels if kind == "aligned" else morph.composite(aligned, kind)), "image/jpeg")
+
+
+def _section(request: Request, chart: Chart) -> HttpResponse:
+    # Framed by the network's own points, so that the photo holds still while points are dragged.
+    matrix, mirrored = morph.frame(chart.landmarks.points, Setup()).matrix(overlay.SIZE), chart.setup.mirrored
+    labels = {name: described(opposite(name) if mirrored else name) for name in NAMES} | {
+        name: name.replace("_", ", ") for name in (*MIDLINE, *RULER)
+    }
+    context = {
+        "chart": chart,
+        "photo": chart.photo,
+        "matrix": " ".join(f"{number:.6f}" for number in matrix.T.ravel()),
+        "marks": overlay.marks(chart, matrix),
+        "handles": [
+            {
+                "name": name,
+                "label": labels[name],
+                "kind": name.split("_")[0]
+                if name not in NAMES
+                else "corrected"
+                if name in chart.corrections
+                else "found",
+                "place": (matrix @ np.array([*place, 1])).round(2).tolist(),
+            }
+            for name, place in chart.handles.items()
+        ],
+        "groups": [
+            (group, list(readings))
+            for group, readings in groupby(chart.readings, lambda reading: reading.measure.group)
+        ],
+        "corrections": [
+            (labels.get(subject, subject), correction) for subject, correction in chart.corrections.items()
+        ],
+        "turn": abs(chart.pose.yaw),
+        "revision": max((correction.pk for correction in chart.corrections.values()), default=0),
+    }
+    return render(request, "measuring/section.html", context)

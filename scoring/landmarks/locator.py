@@ -1,0 +1,93 @@
+"""A trained keypoint network: storing it, loading it, and finding points with it."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from scoring.bundle import MANIFEST, WEIGHTS, BundleError, Packed
+from scoring.geometry import Face
+from scoring.landmarks.names import NAMES
+from scoring.landmarks.windows import SIZE, WINDOWS, standardised, to_picture
+
+FORMAT = 1
+ZOOMS = (0.96, 1.05)  # two looks, averaged
+
+
+@dataclass(frozen=True)
+class Layout:
+    network: str
+    names: list[str]
+    windows: list[int]  # for each point
+    opposites: list[int] | None  # each point's mirror image; None where the set is not symmetric
+    about: dict[str, Any] = field(default_factory=dict)  # data, licence, budget and held-out errors
+
+
+class Locator:
+    def __init__(self, layout: Layout, tensors: dict[str, np.ndarray] | None = None) -> None:
+        from scoring.backend import tf
+        from scoring.landmarks.networks import NETWORKS
+
+        self.layout = layout
+        self.network = NETWORKS[layout.network](len(layout.names))
+        if tensors:
+            self.network.set_weights([tensors[name] for name in sorted(tensors)])
+        self._run = tf.function(lambda crops: tf.nest.flatten(self.network(crops, training=False))[0])
+
+    def in_face_units(self, pixels: np.ndarray, face: Face) -> np.ndarray:
+        return np.mean([self._at_zoom(pixels, face, zoom) for zoom in ZOOMS], axis=0)
+
+    def _at_zoom(self, pixels: np.ndarray, face: Face, zoom: float) -> np.ndarray:
+        """The mean of the photo and its mirror image, so that the network favours neither side."""
+        layout, zoomed = self.layout, [window._replace(side=window.side * zoom) for window in WINDOWS]
+        used = sorted(set(layout.windows))
+        crops = np.stack([zoomed[window].square(face).cut(pixels, SIZE) for window in used])
+        found = self._run(standardised(np.concatenate([crops, crops[:, :, ::-1]]))).numpy()
+        rows = np.array([used.index(window) for window in layout.windows])
+        within = found[rows, np.arange(len(rows))]
+        if layout.opposites:
+            within = (within + found[len(used) + rows, layout.opposites] * [-1, 1]) / 2
+        own = [zoomed[window] for window in layout.windows]
+        return within * [[window.side] for window in own] + [window.centre for window in own]
+
+    def locate(self, pixels: np.ndarray, face: Face) -> dict[str, list[float]]:
+        return dict(
+            zip(self.layout.names, to_picture(self.in_face_units(pixels, face), face).round(2).tolist(), strict=True)
+        )
+
+    def pack(self) -> Packed:
+        weights = save({f"{index:03}": tensor for index, tensor in enumerate(self.network.get_weights())})
+        manifest = {"format": FORMAT, **asdict(self.layout), "weights_sha256": hashlib.sha256(weights).hexdigest()}
+        return Packed(json.dumps(manifest, indent=1).encode() + b"\n", weights)
+
+
+def read_layout(packed: Packed) -> Layout:
+    manifest = json.loads(packed.manifest)
+    if manifest.pop("format") != FORMAT or manifest.pop("weights_sha256") != hashlib.sha256(packed.weights).hexdigest():
+        raise BundleError("The keypoint network is damaged, or from a later release.")
+    return Layout(**manifest)
+
+
+@cache
+def in_use() -> Packed:
+    """The shipped network, or the one in the folder that BEAUTYCLINIC_KEYPOINTS names."""
+    folder = Path(os.environ.get("BEAUTYCLINIC_KEYPOINTS") or Path(__file__).with_name("shipped"))
+    try:
+        packed = Packed((folder / MANIFEST).read_bytes(), (folder / WEIGHTS).read_bytes())
+        names = read_layout(packed).names
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise BundleError(f"{folder} does not hold a keypoint network.") from error
+    if names != NAMES:
+        raise BundleError(f"The keypoint network in {folder} does not find the named landmarks that measuring needs.")
+    return packed
+
+
+@cache
+def locator() -> Locator:
+    return Locator(read_layout(in_use()), load(in_use().weights))

@@ -1,0 +1,135 @@
+"""A whole keypoint run: split by person, train, test, and picture the result."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from scoring.bundle import Packed
+from scoring.decode import encode
+from scoring.landmarks.measurements import MEASURES, Setup, iris_scale, measure
+from scoring.landmarks.names import NAMES
+from scoring.landmarks.windows import to_picture
+from training.errors import DataError
+from training.keypoints.faces import CANVAS_SIZE, Aligned, align
+from training.keypoints.pointsets import PointSet
+from training.progress import Progress, silent
+
+DEFAULT_STEPS = {"heatmap": 7000, "nose-tip": 600, "five-layer": 600, "resnet18": 200, "resnet18-antialiased": 200}
+FEWEST_PEOPLE, MOST_FACES = 10, 7000
+MOST_STEPS = 1_000_000
+SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    packed: Packed
+    report: dict[str, Any]
+    pictures: dict[str, bytes]  # PNG: best, worst, filters
+
+
+def split(people: list[str]) -> tuple[set[str], set[str]]:
+    """A fifth of the people for the test, and a tenth for the curves."""
+    order = np.random.default_rng(0).permutation(sorted(set(people))).tolist()
+    test = len(order) // 5
+    return set(order[:test]), set(order[test : test + len(order) // 10])
+
+
+def run(points: PointSet, network: str, steps: int, checkpoints: Path, progress: Progress = silent) -> Outcome:
+    if len(points.faces) > MOST_FACES:
+        raise DataError(f"A run takes at most {MOST_FACES:,} faces, and there are {len(points.faces):,}.")
+    faces = []
+    for done, marked in enumerate(points.faces):
+        progress("Aligning faces", done / len(points.faces))
+        faces += align(marked)
+    people = [face.person for face in faces]
+    if len(set(people)) < FEWEST_PEOPLE:
+        raise DataError(
+            f"Training needs marked faces of at least {FEWEST_PEOPLE} people, and there are {len(set(people))}."
+        )
+    from training.keypoints.trainer import BATCH, train
+
+    held = split(people)
+    test, validation = ([face for face in faces if face.person in some and not face.model_labelled] for some in held)
+    learning = [face for face in faces if face.person not in held[0] | held[1]]
+    trained = train(network, points.names, learning, validation[:40], steps, checkpoints, progress)
+    locator, names = trained.locator, trained.locator.layout.names
+
+    truth = np.array([face.points[trained.columns] for face in test])
+    found = np.array([locator.in_face_units(face.pyramid[0], face.face) for face in test])
+    average = np.mean([face.points[trained.columns] for face in learning if not face.model_labelled], axis=0)
+    spans = np.array(
+        [
+            np.linalg.norm(face.points[0] - face.points[1])
+            if points.names == NAMES
+            else face.face.eye_distance / face.face.unit
+            for face in test
+        ]
+    )
+    errors, baseline = (100 * np.linalg.norm(guess - truth, axis=2) / spans[:, None] for guess in (found, average))
+    about = {
+        "data": points.description,
+        "steps": steps,
+        "batch": BATCH,
+        "parameters": locator.network.count_params(),
+        "people": {
+            "training": len({face.person for face in learning}),
+            "validation": len(held[1]),
+            "test": len(held[0]),
+        },
+        "error": round(errors.mean(), 3),
+        "average_shape_error": round(baseline.mean(), 3),
+        "point_errors": dict(zip(names, errors.mean(axis=0).round(2).tolist(), strict=True)),
+        "measurement_errors": _measurement_errors(found, truth) if names == NAMES else {},
+    }
+    locator.layout = replace(locator.layout, about=about)
+    ranked = np.argsort(errors.mean(axis=1))
+    pictures = {
+        "best": _side_by_side([_drawn(test[at], truth[at], found[at]) for at in ranked[:SHOWN]]),
+        "worst": _side_by_side([_drawn(test[at], truth[at], found[at]) for at in ranked[::-1][:SHOWN]]),
+        "filters": _filters(locator.network.get_weights()[0]),
+    }
+    report = about | {
+        "curve": trained.curve,
+        "average_shape_point_errors": dict(zip(names, baseline.mean(axis=0).round(2).tolist(), strict=True)),
+    }
+    return Outcome(locator.pack(), report, pictures)
+
+
+def _measurement_errors(found: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """Root mean square against the marks, both at the marks' scale. "scale" is the iris's relative error."""
+    differences, scales = [], []
+    for pair in zip(found, truth, strict=True):
+        ours, theirs = (dict(zip(NAMES, shape.tolist(), strict=True)) for shape in pair)
+        setup = Setup(mm_per_pixel=iris_scale(theirs))
+        one, other = measure(ours, setup).values, measure(theirs, setup).values
+        differences.append([one[name] - other[name] for name in MEASURES])
+        scales.append(iris_scale(ours) / iris_scale(theirs) - 1)
+    errors = np.sqrt(np.mean(np.column_stack([differences, scales]) ** 2, axis=0))
+    return dict(zip([*MEASURES, "scale"], errors.round(4).tolist(), strict=True))
+
+
+def _drawn(face: Aligned, truth: np.ndarray, found: np.ndarray) -> np.ndarray:
+    image = face.pyramid[0].copy()
+    for points, colour in ((truth, (40, 120, 255)), (found, (255, 215, 0))):
+        for x, y in (to_picture(points, face.face) - 0.5) * 16:
+            cv2.circle(image, (round(x), round(y)), 24, colour, -1, cv2.LINE_AA, 4)
+    return image[CANVAS_SIZE // 8 : -CANVAS_SIZE // 8, CANVAS_SIZE // 6 : -CANVAS_SIZE // 6]
+
+
+def _filters(kernel: np.ndarray) -> bytes:
+    tiles = np.broadcast_to(kernel.transpose(3, 0, 1, 2), (kernel.shape[3], *kernel.shape[:2], 3))
+    tiles = (127.5 + 127.5 * tiles / abs(tiles).max(axis=(1, 2, 3), keepdims=True)).astype(np.uint8)
+    framed = [
+        np.pad(
+            cv2.resize(tile, (56, 56), interpolation=cv2.INTER_NEAREST), ((4, 4), (4, 4), (0, 0)), constant_values=255
+        )
+        for tile in tiles
+    ]
+    return encode(np.vstack([np.hstack(framed[start : start + 16]) for start in range(0, len(framed), 16)]), "PNG")
+
+
+def _side_by_side(images: list[np.ndarray]) -> bytes:
+    return encode(np.hstack(images), "PNG")
