@@ -4,7 +4,8 @@ import os
 import statistics
 import sys
 import tempfile
-import time
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import django
@@ -12,6 +13,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.timing import forward_passes
+
+TIMED = 20
 
 
 def camera_photo() -> bytes:
@@ -34,17 +37,21 @@ def main(count: int) -> None:
         doctor = Visitor(site.url).accept(site.first_admin)
         address = doctor.new_visit()
 
-        def done(photos: int, condition: str) -> float:
-            query = f"select count(*) from assessments_assessment where {condition}"
-            wait_for(lambda: site.query(query) == [(photos,)], 3600, 0.01 if photos <= 20 else 1)
-            return time.perf_counter()
+        def finished(photos: int) -> bool:
+            return site.query("select count(*) from measuring_landmarks") == [(photos,)]
 
+        # The server's own timestamps, because polling often would take time from it.
+        stamps = "select created_at, heartbeat from assessments_assessment a join jobs_job j on j.key = a.id "
+        stamps += "where kind = 'heatmap' order by a.id desc limit 1"
         for index in range(1, count + 1):
-            start = time.perf_counter()
+            start = datetime.now(UTC)
             doctor.upload(address, content + str(index).encode())  # trailing bytes make it another file
-            if index <= 20:
-                times.append((done(index, "1") - start, done(index, "heatmap != ''") - start))
-        done(count, "heatmap != ''")
+            if index <= TIMED:
+                wait_for(partial(finished, index), pause=1)
+                times.append(
+                    [(datetime.fromisoformat(f"{at}Z") - start).total_seconds() for at in site.query(stamps)[0]]
+                )
+        wait_for(partial(finished, count), 3600, 2)
         peaks = {"scoring worker": [site.child("scoring")], "web process": site.child("gunicorn").children()}
         for name, processes in peaks.items():
             statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]

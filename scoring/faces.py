@@ -54,9 +54,11 @@ def _alike(one: Square, other: Square) -> bool:
 def _detect(pixels: np.ndarray) -> list[_Detection]:
     height, width = pixels.shape[:2]
     centre = np.array([width, height]) / 2
+    shrink = 4 if max(height, width) > 1500 else 1  # still twice what a detector sees, and far quicker to cut
+    small = cv2.resize(pixels, (-(-width // shrink), -(-height // shrink)), interpolation=cv2.INTER_AREA)
     found = []
     for name, size, grids in _DETECTORS:
-        upright = Square(centre, max(height, width), 0).cut(pixels, size, cv2.BORDER_CONSTANT)
+        upright = Square(centre / shrink, max(height, width) / shrink, 0).cut(small, size, cv2.BORDER_CONSTANT)
         for turns in range(4):
             frame = Square(centre, max(height, width), turns * np.pi / 2)
             boxes, logits = _run(name, np.rot90(upright, turns) / 127.5 - 1)

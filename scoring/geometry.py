@@ -1,6 +1,7 @@
 """A face's mesh, and the square crops cut around it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,26 +16,26 @@ MOUTH_CORNERS = [61, 291]
 class Face:
     mesh: np.ndarray  # 468 x (x, y, depth), in the picture's pixels
 
-    @property
+    @cached_property
     def eyes(self) -> np.ndarray:
         return np.stack([self.mesh[eye, :2].mean(axis=0) for eye in (RIGHT_EYE_CORNERS, LEFT_EYE_CORNERS)])
 
-    @property
+    @cached_property
     def eye_distance(self) -> float:
         return float(np.linalg.norm(self.eyes[1] - self.eyes[0]))
 
-    @property
+    @cached_property
     def roll(self) -> float:
         dx, dy = self.eyes[1] - self.eyes[0]
         return float(np.arctan2(dy, dx))
 
-    @property
+    @cached_property
     def unit(self) -> float:
         """The face's size. Eye-to-mouth distance takes over when a turned head brings the eyes together."""
         drop = np.linalg.norm(self.mesh[MOUTH_CORNERS, :2].mean(axis=0) - self.eyes.mean(axis=0))
         return max(self.eye_distance, 0.9 * float(drop))
 
-    @property
+    @cached_property
     def box(self) -> tuple[float, float, float, float]:
         (left, top), (right, bottom) = self.mesh[:, :2].min(axis=0), self.mesh[:, :2].max(axis=0)
         return float(left), float(top), float(right), float(bottom)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -14,7 +15,12 @@ from scoring.decode import Picture, decode
 
 
 def picture_of(photo: Photo) -> Picture:
-    with default_storage.open(photo.original) as file:
+    return _decoded(photo.original)
+
+
+@lru_cache(maxsize=1)  # score, heatmap and landmarks usually follow one another
+def _decoded(name: str) -> Picture:
+    with default_storage.open(name) as file:
         return decode(file)
 
 

@@ -37,7 +37,7 @@ class Face(models.Model):
     mesh = models.BinaryField()  # float64, in the decoded picture's pixels
     warnings = models.JSONField(default=list)
     fingerprint = models.BinaryField()
-    portrait = models.CharField(max_length=100)
+    portrait = models.CharField(max_length=100, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["photo", "index"], name="one_row_per_face")]

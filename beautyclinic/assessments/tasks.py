@@ -29,26 +29,38 @@ def process_photo(claim: Claim) -> None:
     inspection, _ = Inspection.objects.get_or_create(photo=photo)
     picture = None
     try:
-        if not (inspection.preview and inspection.face):
+        if not (inspection.preview and inspection.face and inspection.face.portrait):
             picture = picture_of(photo)
         if picture and not inspection.face and photo.view == Photo.View.FRONTAL:  # a minor is measured, not scored
             _find_face(claim, inspection, picture)
     except Refusal as refusal:
         Inspection.objects.filter(pk=photo.pk, picked=inspection.picked).update(refusal=refusal.code)
-    if inspection.face and not photo.unscored_because:
-        _assess(claim, inspection.face, picture)
-    # Last, so that the score does not wait for it.
-    if picture and not inspection.preview:
+    try:
+        if inspection.face and not photo.unscored_because:
+            _assess(claim, inspection.face, picture)
+    finally:  # after the score, which should not wait for them, and even without one
+        if picture:
+            _store_pictures(claim, inspection, picture)
+
+
+def _store_pictures(claim: Claim, inspection: Inspection, picture: Picture) -> None:
+    face = inspection.face
+    if face and not face.portrait:
+        face.portrait = files.store("portraits", encode(heatmap.portrait(picture.pixels, face.geometry)))
+    if not inspection.preview:
         inspection.preview = files.store("previews", encode(picture.pixels))
         inspection.thumbnail = files.store("previews", encode(picture.pixels, side=THUMBNAIL_SIDE))
         inspection.size = picture.pixels.shape[1::-1]
-        inspection.save(update_fields=["preview", "thumbnail", "size"])
+    with claim.saving():
+        inspection.save(update_fields=["preview", "thumbnail", "size", "candidates"])
+        if face:
+            face.save(update_fields=["portrait"])
+            jobs.enqueue("landmarks", face.pk, max(claim.priority, jobs.SOON))
 
 
 def _find_face(claim: Claim, inspection: Inspection, picture: Picture) -> None:
     candidates = pipeline.candidates(find_faces(picture.pixels))
     inspection.candidates = [[round(edge) for edge in face.box] for face in candidates]
-    inspection.save(update_fields=["candidates"])
     found = pipeline.choose(candidates, inspection.picked)
     warnings = quality.check(picture.pixels, found)
     index = inspection.picked or 0
@@ -58,14 +70,12 @@ def _find_face(claim: Claim, inspection: Inspection, picture: Picture) -> None:
         mesh=found.mesh.astype("<f8").tobytes(),
         warnings=warnings,
         fingerprint=fingerprint(picture.pixels, found).tobytes(),
-        portrait=files.store("portraits", encode(heatmap.portrait(picture.pixels, found))),
     )
     with claim.saving():
         face.save()
         # The doctor may have picked another face meanwhile; the job then runs again.
         if Inspection.objects.filter(pk=inspection.pk, picked=inspection.picked).update(face=face, refusal=""):
             inspection.face = face
-            jobs.enqueue("landmarks", face.pk, max(claim.priority, jobs.SOON))
 
 
 def _assess(claim: Claim, face: Face, picture: Picture | None) -> None:

@@ -20,7 +20,7 @@ MAX_RATERS = 200
 
 
 def showable_photos() -> QuerySet[Photo]:
-    return Photo.objects.usable_for(Purpose.RATING).filter(view=Photo.View.FRONTAL, inspection__face__isnull=False)
+    return Photo.objects.usable_for(Purpose.RATING).filter(view=Photo.View.FRONTAL, inspection__face__portrait__gt="")
 
 
 def named(name: str) -> Study | None:

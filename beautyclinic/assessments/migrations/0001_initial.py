@@ -22,7 +22,7 @@ class Migration(migrations.Migration):
                 ("mesh", models.BinaryField()),
                 ("warnings", models.JSONField(default=list)),
                 ("fingerprint", models.BinaryField()),
-                ("portrait", models.CharField(max_length=100)),
+                ("portrait", models.CharField(blank=True, max_length=100)),
                 (
                     "photo",
                     models.ForeignKey(

@@ -21,7 +21,7 @@ class Command(ClinicCommand):
         if queue == "scoring":
             import_string(settings.SCORING_WARM_UP)()
             # A doctor is waiting. This transport hands its options to SQLAlchemy, so it cannot be one of those.
-            sqlalchemy.Transport.polling_interval = 0.03
+            sqlalchemy.Transport.polling_interval = 0.02
         services.nudge(queue)
         # The solo pool never forks, and TensorFlow hangs in a forked child.
         flags = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
