@@ -4,17 +4,15 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 
 def cost(*arguments: object) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
-    start = time.perf_counter()
+    """Processor seconds, and peak megabytes."""
     process = subprocess.Popen([sys.executable, "-m", "beautyclinic", *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(london: Path) -> None:

@@ -41,8 +41,7 @@ def comparison_report(before: Chart, after: Chart, score: comparison.ScoreChange
     document = _document("Before and after", [before.photo.visit, after.photo.visit], for_patient)
     document.pictures([(str(one.photo.visit), _sided(one.portrait(overlay.SIZE).pixels)) for one in (before, after)])
     for warning in comparison.warnings(before, after):
-        if score or "score" not in warning:
-            document.text(warning)
+        document.text(warning)
     if score:
         low, high = score.interval
         document.text(f"Predicted panel score {score.before:.1f}, then {score.after:.1f}: {score.verdict}", 12)

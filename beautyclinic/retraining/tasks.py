@@ -56,7 +56,8 @@ def _retrain(claim: Claim, run: Run) -> None:
 
 def _refit(claim: Claim, run: Run) -> None:
     old = run.replaces
-    assert old is not None
+    if old is None or not old.withdrawn:  # consent came back, and retraining made the very same bundle
+        return
     # The old weights go first, so that they are gone even if too few patients are left to refit.
     with claim.saving():
         if not run.labels.exists():

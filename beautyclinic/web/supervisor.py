@@ -10,6 +10,8 @@ import time
 
 GRACE_SECONDS = 4
 RESTART_PAUSE_SECONDS = 5
+# Or each thread keeps the memory of the largest picture that it ever drew.
+_SITE_ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "MALLOC_MMAP_THRESHOLD_": str(2**19)}
 
 
 def supervise(commands: dict[str, list[str]], listener: int) -> None:
@@ -32,9 +34,9 @@ def supervise(commands: dict[str, list[str]], listener: int) -> None:
                 process = subprocess.Popen(
                     command,
                     stdin=subprocess.DEVNULL,
-                    stdout=sys.stderr,
+                    stdout=subprocess.DEVNULL,
                     pass_fds=shared,
-                    env=os.environ | {"C_FORCE_ROOT": "1"},
+                    env=os.environ | (_SITE_ENVIRONMENT if name == "site" else {}),
                 )
                 running[name] = process, time.monotonic()
             if stopping.wait(0.5):

@@ -54,12 +54,17 @@ def composite(aligned: Portrait, side: str) -> np.ndarray:
 def blend(portraits: Sequence[Portrait], weights: Sequence[float]) -> np.ndarray:
     """Each face is warped to the weighted mean shape before the colours are mixed."""
     shape = np.average([one.points for one in portraits], axis=0, weights=weights)
-    return np.average([_warped(one, shape) for one in portraits], axis=0, weights=weights).round().astype(np.uint8)
+    total = np.zeros(portraits[0].pixels.shape, np.float32)
+    for one, weight in zip(portraits, weights, strict=True):
+        total += np.float32(weight) * _warped(one, shape)
+    return total.round().clip(0, 255).astype(np.uint8)
 
 
 def animation(before: Portrait, after: Portrait, steps: int = 12) -> bytes:
     """A GIF that goes there and back, resting at each end."""
-    frames = [Image.fromarray(blend([before, after], [1 - share, share])) for share in np.linspace(0, 1, steps + 1)]
+    frames = [
+        Image.fromarray(blend([before, after], [1 - share, share])).quantize() for share in np.linspace(0, 1, steps + 1)
+    ]
     rests = [900, *[90] * (steps - 1)] * 2
     frames[0].save(
         buffer := io.BytesIO(), "GIF", save_all=True, append_images=frames[1:] + frames[-2:0:-1], duration=rests, loop=0

@@ -11,7 +11,7 @@ Errors = Mapping[str, float]  # a network's held-out root mean square error for 
 
 PAIR_WARNINGS = {
     "pose": "The head is turned or tilted differently in the two photos, which can fake a change.",
-    "expression": "The expression differs between the two photos, which moves both the score and the mouth.",
+    "expression": "The expression differs between the two photos, which can fake a change.",
     "focal_length": "The photos were taken at different focal lengths. A closer camera makes the nose look larger.",
 }
 

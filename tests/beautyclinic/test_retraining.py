@@ -156,3 +156,13 @@ def test_a_folder_pretrains_from_the_admins_page_and_a_second_run_uses_the_cache
     assert factories.scored_photo().faces.get().assessments.get().regions["eyes"] > 0
     monkeypatch.setattr("scoring.trunk.trunk", None)
     assert command("evaluate", "folder", tmp_path)[0]["held_out"] is False
+
+
+def test_a_late_refit_spares_a_version_that_is_allowed_again(photos):
+    name = command("retrain")[0]["model"]
+    withdraw(photos[0])
+    patients.set_consent(actor=None, patient=photos[0].visit.patient, purposes=["rating", "training"])
+    assert command("retrain", "--activate")[0]["model"] == name
+    work()
+    registry.verify(registry.active())
+    assert registry.active().name == name

@@ -154,6 +154,7 @@ def test_a_patients_report_has_no_score_unless_asked_and_a_blinded_doctor_gets_n
         )
         assert ["score" in text.lower() for text in (record, handout, asked)] == [True, False, True]
         assert all(word in handout for word in ("测试", "병자", "Тест", "Chin"))
+    assert "focal lengths" in handout
     assert read_table(io.BytesIO(as_doctor.get("/cohorts/export/csv/").getvalue()))[1][0] == "'=Genioplasty"
     study_with(admin, [pair[1]], doctor)
     assert not any("Predicted panel score" in text_of(as_doctor.get(address).content) for address in reports)

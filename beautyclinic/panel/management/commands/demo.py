@@ -79,7 +79,7 @@ def _add_person(number: str, photos: dict[str, Path], about: dict[str, Row]) -> 
         if path := photos.get(f"{number}_{ending}"):
             day = timezone.localdate() - timedelta(days=days_ago)
             visit = patients.visit_on(
-                actor=None, patient=patient, day=day, stage=stage, procedure="None: neutral, then smiling"
+                actor=None, patient=patient, day=day, stage=stage, procedure="No treatment (neutral, then smiling)"
             )
             with path.open("rb") as file:
                 ids.append(

@@ -59,6 +59,8 @@ class Command(ClinicCommand):
             raise CommandError("The site cannot start without the weights.")
         registry.active()
         settings.BROKER_FILE.unlink(missing_ok=True)  # it holds only nudges, and never shrinks
+        for leftover in settings.FILE_UPLOAD_TEMP_DIR.iterdir():  # uploads that a crash cut off
+            leftover.unlink()
         for queue in jobs.queues():
             jobs.nudge(queue)  # creates the broker's tables before the workers race to
         web = [sys.executable, "-m", "gunicorn", "beautyclinic.wsgi", f"--bind=fd://{listener.fileno()}"]
