@@ -83,6 +83,7 @@ def test_each_network_trains_and_is_the_same_when_loaded(face, network, tmp_path
     crop = np.random.default_rng(0).normal(size=(2, SIZE, SIZE, 3)).astype(np.float32)
     assert np.ptp(loaded._run(crop), axis=0).max() > 0  # it has begun to look at the picture
     assert loaded.locate(face.pyramid[0], face.face) == found.locate(face.pyramid[0], face.face)
+    assert loaded.layout.names == (["pronasale"] if network == "nose-tip" else NAMES)
     assert set(NETWORKS) == set(DEFAULT_STEPS)
 
 

@@ -34,7 +34,8 @@ class Trained:
 def plan(network: str, names: list[str], mean_shape: np.ndarray) -> tuple[Layout, np.ndarray]:
     columns = np.arange(len(names))
     if network == "nose-tip":
-        columns = np.array([np.linalg.norm(mean_shape - [0, 0.6], axis=1).argmin()])
+        nearest = np.linalg.norm(mean_shape - [0, 0.5], axis=1).argmin()
+        columns = np.array([names.index("pronasale") if "pronasale" in names else nearest])
     shape = mean_shape[columns]
     opposites = np.linalg.norm(shape[:, None] * [-1, 1] - shape, axis=2).argmin(axis=1)
     symmetric = (opposites[opposites] == np.arange(len(shape))).all() and abs(
