@@ -42,7 +42,7 @@ def attention(pixels: np.ndarray, face: Face, head: Head, features: Features) ->
 
 
 def _combined(sensitivity: np.ndarray, effect: np.ndarray) -> np.ndarray:
-    """Sensitivity alone tracks occlusion, but is nearly the same for any head. The effect makes it this head's."""
+    """Sensitivity alone tracks occlusion, but is nearly the same for any head. The effect depends more on this one."""
     # The trunk parks global information in a few lone background tokens, which a median removes.
     steady = median_filter(sensitivity, 3, mode="mirror")
     local = gaussian_filter(effect * np.minimum(1, steady / (sensitivity + 1e-20)), 0.7)

@@ -15,6 +15,7 @@ from beautyclinic.measuring.chart import chart_of
 from beautyclinic.measuring.document import Document
 from beautyclinic.patients import services as patients
 from beautyclinic.retraining.models import Run
+from scoring.landmarks.measurements import MEASURES
 from tests import factories
 from tests.beautyclinic.clinic import import_sheet, inspected_photo, study_with
 from tests.factories import astronaut, command, saved, work
@@ -63,7 +64,11 @@ def test_measure_gives_points_in_the_photos_own_pixels_and_flips_with_a_mirror(d
     assert np.divide(large["landmarks"]["menton"], 6) == pytest.approx(plain["landmarks"]["menton"], abs=3)
     assert 6 * large["mm_per_pixel"] == pytest.approx(plain["mm_per_pixel"], rel=0.04)
     assert plain["landmarks"]["pupil_r"][0] < plain["landmarks"]["pupil_l"][0]
-    assert mirror["measurements"]["chin_deviation"] == pytest.approx(-plain["measurements"]["chin_deviation"], abs=0.7)
+    deviations = [
+        [one["measurements"][name] for name in MEASURES if name.endswith("_deviation")] for one in (plain, mirror)
+    ]
+    assert np.abs(deviations).mean() > 1
+    assert abs(np.sum(deviations, axis=0)).mean() <= 0.5
 
 
 def test_corrections_keep_their_author_survive_rescoring_and_can_be_reset(pair, as_doctor, doctor):
