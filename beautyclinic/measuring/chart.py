@@ -111,7 +111,7 @@ class Chart:
     def is_a_face(self) -> bool:
         with np.errstate(all="ignore"):
             measured = self.measured
-        upright = measured.down @ measure(self.points).down > 0.8
+            upright = measured.down @ measure(self.points).down > 0.8
         return bool(np.isfinite(list(measured.values.values())).all() and upright and 35 < self.pupil_distance_mm < 100)
 
 
