@@ -14,12 +14,9 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from tqdm import tqdm
 
-from beautyclinic.errors import Refused
-from scoring.bundle import BundleError
+from beautyclinic.errors import EXPLAINED
 from scoring.download import ensure_weights
 from scoring.findings import Refusal
-from scoring.weights import WeightsError
-from training.errors import DataError
 from training.progress import Progress
 
 
@@ -66,7 +63,7 @@ class ClinicCommand(BaseCommand):
         try:
             self.prepare()
             self.run(**options)
-        except (Refused, DataError, WeightsError, BundleError) as error:
+        except EXPLAINED as error:
             if self.as_json:
                 self.stdout.write(json.dumps({"error": {"code": "refused", "message": str(error)}}))
             raise CommandError(str(error)) from error

@@ -13,12 +13,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from beautyclinic.errors import Refused
+from beautyclinic.errors import EXPLAINED
 from beautyclinic.jobs.models import Job
 from beautyclinic.jobs.services import MAX_ATTEMPTS, sweep
-from scoring.bundle import BundleError
-from scoring.weights import WeightsError
-from training.errors import DataError
 from training.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
@@ -92,7 +89,7 @@ def run(job: Job, watcher: Progress = silent) -> None:
         import_string(settings.JOB_KINDS[job.kind][1])(claim)
     except ClaimLost:
         pass
-    except (Refused, DataError, WeightsError, BundleError) as error:
+    except EXPLAINED as error:
         _finish(claim, Job.Status.FAILED, str(error))
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)

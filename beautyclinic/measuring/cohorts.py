@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date
 
 import numpy as np
 from django.db.models import F, Sum
@@ -39,11 +38,10 @@ class Cohort:
 def cohorts(version: ModelVersion, hidden: Collection[int]) -> list[Cohort]:
     """For each patient and procedure: the latest photo after it, against the last before its first follow-up."""
     treated = Visit.objects.filter(stage=Visit.Stage.AFTER).values("patient")
-    photos = Photo.objects.filter(
+    photos = Photo.objects.of_adults().filter(
         visit__patient__in=treated,
         view=Photo.View.FRONTAL,
         inspection__face__isnull=False,
-        visit__date__gte=F("visit__patient__adult_from"),
     )
     weighted = (
         PanelScore.objects.filter(kept=True, photo__in=photos)
@@ -56,17 +54,15 @@ def cohorts(version: ModelVersion, hidden: Collection[int]) -> list[Cohort]:
             version.assessments.filter(face__inspection__photo__in=photos).values_list("face__photo", "score")
         ),
     }
-    last_before: dict[int, tuple[int, str, date]] = {}
+    last_before: dict[int, tuple[int, str]] = {}
     paired: dict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
     names: dict[str, str] = {}
-    columns = ("pk", "visit__patient", "visit__stage", "visit__procedure", "visit__date")
-    for photo, patient, stage, procedure, day in photos.order_by("visit__date", "-visit__stage", "pk").values_list(
-        *columns
-    ):
+    columns = ("pk", "visit__patient", "visit__stage", "visit__procedure")
+    for photo, patient, stage, procedure in photos.order_by("visit__date", "-visit__stage", "pk").values_list(*columns):
         if stage == Visit.Stage.BEFORE:
-            last_before[patient] = photo, procedure, day
+            last_before[patient] = photo, procedure
         elif patient in last_before:
-            before, planned, _ = last_before[patient]
+            before, planned = last_before[patient]
             name = procedure or planned or "Not recorded"
             names.setdefault(fold(name), name)
             paired[fold(name)][patient] = paired[fold(name)].get(patient, (before,))[0], photo

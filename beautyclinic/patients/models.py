@@ -122,11 +122,12 @@ class Visit(models.Model):
 
 
 class PhotoQuerySet(models.QuerySet["Photo"]):
+    def of_adults(self) -> "PhotoQuerySet":
+        return self.filter(visit__date__gte=F("visit__patient__adult_from"))
+
     def usable_for(self, purpose: str) -> "PhotoQuerySet":
         """Taken of an adult, who consents to this today."""
-        return self.filter(
-            visit__patient__in=Patient.objects.consenting(purpose), visit__date__gte=F("visit__patient__adult_from")
-        )
+        return self.of_adults().filter(visit__patient__in=Patient.objects.consenting(purpose))
 
 
 class Photo(models.Model):
