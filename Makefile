@@ -20,6 +20,7 @@ COMPILE = uv pip compile -q pyproject.toml --universal --python-version 3.11 --n
 lock:
 	$(COMPILE) -o requirements.txt
 	$(COMPILE) --extra dev -c requirements.txt -o requirements-dev.txt
+	$(COMPILE) --extra mysql --extra s3 -c requirements-dev.txt -o deploy/requirements.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make run PYTHON=python3.11")'

@@ -1,5 +1,6 @@
 import os
 import sys
+from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 from typing import cast
@@ -12,6 +13,11 @@ def main() -> None:
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search)), PYTHONSAFEPATH="1")
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     os.umask(0o077)
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
+    try:
+        import_module("beautyclinic.settings")
+    except ImproperlyConfigured as error:  # Django would go on to say that the command is unknown
+        sys.exit(str(error))
     execute_from_command_line(["beautyclinic", *sys.argv[1:]])

@@ -7,24 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
-from beautyclinic.errors import EXPLAINED
+from beautyclinic import startup
+from beautyclinic.errors import EXPLAINED, outage
 from scoring.download import ensure_weights
 from scoring.findings import Refusal
 from training.progress import Progress
-
-
-def migrate() -> None:
-    with FileLock(settings.HOME / ".migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
 
 
 @contextmanager
@@ -63,13 +53,17 @@ class ClinicCommand(BaseCommand):
         try:
             self.prepare()
             self.run(**options)
-        except EXPLAINED as error:
+        except Exception as error:
+            trouble = None if isinstance(error, EXPLAINED) else outage(error)
+            if not (trouble or isinstance(error, EXPLAINED)):
+                raise
+            problem = {"code": trouble.code if trouble else "refused", "message": str(trouble or error)}
             if self.as_json:
-                self.stdout.write(json.dumps({"error": {"code": "refused", "message": str(error)}}))
-            raise CommandError(str(error)) from error
+                self.stdout.write(json.dumps({"error": problem}))
+            raise CommandError(problem["message"]) from error
 
     def prepare(self) -> None:
-        migrate()
+        startup.prepare()
         if self.needs_weights:
             ensure_weights()
 

@@ -1,11 +1,54 @@
+import errno
+
+from django.db import InterfaceError, OperationalError
+
 from scoring.bundle import BundleError
 from scoring.weights import WeightsError
 from training.errors import DataError
+
+_MYSQL_FULL = (3, 1021, 1114)
+_MYSQL_AWAY = (1040, 1053, 1927, 2002, 2003, 2005, 2006, 2013, 2026)
+_MYSQL_BUSY = (1205, 1213)
+_MYSQL_DENIED = (1044, 1045, 1049, 1698)
 
 
 class Refused(Exception):
     """A request that cannot be carried out. The message is for the user, and names the cause."""
 
 
+class Damaged(Exception):
+    def __init__(self, how: str, what: str = "file") -> None:
+        self.how = how
+        super().__init__(f"A stored {what} is damaged: it is {how}. An admin can run `beautyclinic verify`.")
+
+
+class Outage(Exception):
+    """Something that the server needs is full, busy or away. The same request may work later."""
+
+    def __init__(self, code: str, status: int, message: str) -> None:
+        self.code, self.status = code, status
+        super().__init__(message)
+
+
 # Errors whose message is written for the user, and which trying again would not cure.
-EXPLAINED = (Refused, DataError, WeightsError, BundleError)
+EXPLAINED = (Refused, Damaged, DataError, WeightsError, BundleError)
+
+
+def outage(error: BaseException | None) -> Outage | None:
+    """What this error, or one that led to it, means to a user."""
+    if error is None:
+        return None
+    number = error.args[0] if isinstance(error, OperationalError) and error.args else None
+    sqlite = getattr(error, "sqlite_errorname", "")
+    no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if no_room or sqlite == "SQLITE_FULL" or number in _MYSQL_FULL:
+        return Outage("disk_full", 507, "The disk is full, and this was not saved. Free some space and try again.")
+    if sqlite.startswith("SQLITE_BUSY") or number in _MYSQL_BUSY:
+        return Outage("busy", 503, "The database is busy, and this was not saved. Try again in a moment.")
+    if number in _MYSQL_AWAY or isinstance(error, InterfaceError):
+        return Outage("database_away", 503, "The database cannot be reached. Try again in a moment.")
+    if number in _MYSQL_DENIED:
+        return Outage("database_away", 503, "The database refuses the user, password or name in DATABASE_URL.")
+    if type(error).__module__.startswith(("botocore", "boto3")):
+        return Outage("storage_away", 503, "The S3 bucket cannot be reached, or refuses this server.")
+    return outage(error.__cause__ or error.__context__)

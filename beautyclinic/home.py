@@ -1,5 +1,6 @@
 """The folder that holds all of a clinic's state."""
 
+import os
 import secrets
 from pathlib import Path
 
@@ -13,10 +14,15 @@ def create(home: Path) -> None:
 
 def secret(path: Path) -> str:
     """The key in this file, generated on first use."""
+    if path.exists():  # perhaps on a read-only mount
+        return path.read_text().strip()
     with FileLock(path.with_name(".keys.lock")):
         if not path.exists():
             partial = path.with_suffix(".partial")
             partial.touch(mode=0o600)
-            partial.write_text(secrets.token_urlsafe(48))
+            with partial.open("w") as file:
+                file.write(secrets.token_urlsafe(48))
+                file.flush()
+                os.fsync(file.fileno())  # photos are about to depend on it
             partial.replace(path)
     return path.read_text().strip()

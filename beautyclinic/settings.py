@@ -1,3 +1,4 @@
+import ssl
 from datetime import timedelta
 from pathlib import Path
 
@@ -6,7 +7,7 @@ from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 from tzlocal import get_localzone_name
 
-from beautyclinic import home
+from beautyclinic import connections, home
 
 env = environ.Env()
 
@@ -18,8 +19,10 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = home.secret(HOME / "secret.key")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BEAUTYCLINIC_HOSTS", default=[])]
-ROOT_URLCONF = "beautyclinic.web.urls"
+KEY_FILE = Path(env.str("BEAUTYCLINIC_KEY_FILE", "") or HOME / "files.key").expanduser()
+NAMED_HOSTS = env.list("BEAUTYCLINIC_HOSTS", default=[])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
+ROOT_URLCONF = "beautyclinic.urls"
 TIME_ZONE = env.str("BEAUTYCLINIC_TIME_ZONE", "") or get_localzone_name() or "UTC"
 USE_I18N = False
 FORMAT_MODULE_PATH = "beautyclinic.formats"
@@ -33,6 +36,12 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "csp",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
+    "beautyclinic.vault",
     "beautyclinic.accounts",
     "beautyclinic.jobs",
     "beautyclinic.patients",
@@ -40,6 +49,7 @@ INSTALLED_APPS = [
     "beautyclinic.panel",
     "beautyclinic.measuring",
     "beautyclinic.retraining",
+    "beautyclinic.records",
     "beautyclinic.web",
 ]
 MIDDLEWARE = [
@@ -78,23 +88,17 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "clinic.sqlite3",
-        # Not WAL: before SQLite 3.51.3 it can corrupt a database that several processes write.
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA secure_delete=ON",
-        },
-    }
-}
+DATABASES = {"default": connections.database(env.str("DATABASE_URL", ""), HOME)}
+REDIS_URL = env.str("REDIS_URL", "")
+PRIVATE_NETWORK = env.bool("BEAUTYCLINIC_PRIVATE_NETWORK", False)
 FEATURE_CACHE = HOME / "cache"
 REPORT_FONTS = [Path(name) for name in env.list("BEAUTYCLINIC_FONTS", default=[])]
-MEDIA_ROOT = HOME / "files"
-FILE_UPLOAD_PERMISSIONS = 0o600
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+MEDIA_ROOT = Path(env.str("BEAUTYCLINIC_FILES", "") or HOME / "files").expanduser()
+S3 = connections.s3(env.str("BEAUTYCLINIC_S3_URL", ""), env.str("BEAUTYCLINIC_S3_ENDPOINT", ""))
+STORAGES = {
+    "default": {"BACKEND": "beautyclinic.vault.storage.EncryptedStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_TEMP_DIR = HOME / "tmp"
 DATA_UPLOAD_MAX_NUMBER_FILES = 501  # a folder and its manifest
 
@@ -122,7 +126,13 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 
-TLS = env.bool("BEAUTYCLINIC_TLS", False)
+OTP_TOTP_ISSUER = "Beauty Clinic"
+
+BEHIND_PROXY = env.bool("BEAUTYCLINIC_BEHIND_PROXY", False)
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY else None
+SECURE_SSL_REDIRECT = BEHIND_PROXY
+SECURE_REDIRECT_EXEMPT = ["^healthz"]
+TLS = BEHIND_PROXY or env.bool("BEAUTYCLINIC_TLS", False)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TLS
 SECURE_HSTS_SECONDS = 180 * 24 * 3600 if TLS else 0
 CONTENT_SECURITY_POLICY = {
@@ -130,6 +140,29 @@ CONTENT_SECURITY_POLICY = {
         **{name: [NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
         **{name: [SELF] for name in ("script-src", "style-src", "img-src", "connect-src", "form-action")},
     }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["beautyclinic.api.access.Tokens"],
+    "DEFAULT_PERMISSION_CLASSES": ["beautyclinic.api.access.Roles"],
+    "DEFAULT_THROTTLE_CLASSES": ["beautyclinic.api.access.Rate"],
+    "DEFAULT_PAGINATION_CLASS": "beautyclinic.api.paging.NewestFirst",
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "beautyclinic.api.schema.WithErrors",
+    "EXCEPTION_HANDLER": "beautyclinic.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
+}
+API_REQUESTS_A_MINUTE = env.int("BEAUTYCLINIC_API_RATE", 600)
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Beauty Clinic",
+    "DESCRIPTION": "Make a token on your account page, and send it as `Authorization: Bearer TOKEN`.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SCHEMA_PATH_PREFIX": "/api/v1",
 }
 
 # Kind of job: its queue, and the function that takes its key. Named, so that only workers import them.
@@ -142,11 +175,21 @@ JOB_KINDS = {
     "import": ("general", "beautyclinic.panel.importing.staged.import_job"),
     "training": ("training", "beautyclinic.retraining.tasks.train"),
 }
-SCORING_WARM_UP = "beautyclinic.assessments.tasks.warm_up"
-JOB_CHORES = ["beautyclinic.panel.importing.staged.discard_old"]
+JOB_BATCHES = {"photo": "beautyclinic.assessments.tasks.prepare_photos"}
+JOB_CHORES = {
+    "general": ["beautyclinic.panel.importing.staged.discard_old", "beautyclinic.files.settle_due"],
+    "training": ["beautyclinic.retraining.benches.discard_stale_checkpoints"],
+}
 JOB_LOST_AFTER = timedelta(seconds=env.int("BEAUTYCLINIC_JOB_LOST_SECONDS", 30))
 BROKER_FILE = HOME / "broker.sqlite3"
-CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
+if REDIS_URL:  # an upload must not wait for a Redis that is away
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
+if REDIS_URL.startswith("rediss:"):  # Celery would not check the certificate otherwise
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -162,5 +205,9 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "axes": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        "pydicom": {"level": "CRITICAL"},
+    },
 }

@@ -11,6 +11,7 @@ from scoring import bundle, heatmap, pipeline
 from scoring.decode import decode_path
 from scoring.features import STANDARD
 from scoring.head import Head
+from scoring.model import Model
 from scoring.trunk import trunk
 from training.datasets import photos_in
 
@@ -24,12 +25,13 @@ def occlusion(crop: np.ndarray, head: Head) -> np.ndarray:
     for row, column in np.ndindex(CELLS, CELLS):
         copies.append(crop.copy())
         copies[-1][row * CELL : (row + 1) * CELL, column * CELL : (column + 1) * CELL] = crop.mean(axis=(0, 1))
-    scores = head.predict({"standard": np.stack([trunk().features(copy) for copy in copies])})
+    scores = head.predict({"standard": trunk().features(np.array(copies))})
     return abs(scores[1:] - scores[0])
 
 
 def main(folder: Path) -> None:
     model, rng = bundle.shipped().open().model, np.random.default_rng(0)
+    assert isinstance(model, Model)
     head, rows = model.head, []
     # The smiling photos, which the head was not fitted on.
     for path in [path for path in photos_in(folder) if path.stem.endswith("_08")][::3][:FACES]:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.panels import london_matrix, random_panel
 from scoring.bundle import Bundle
 from scoring.head import Head
 from scoring.model import Model
 from scoring.votes import LEVELS, histogram
 from training import datasets, metrics
+from training.bench import Bench
+from training.cache import Cache
 from training.examples import Examples
+from training.experiments.data import random_panel
 from training.extraction import extract
 from training.fitting import fit
 from training.judging import BETTER, judge
@@ -33,6 +35,7 @@ def fit_on_some(examples: Examples, size: int, recipe: Recipe, base: Head | None
 
 
 def compare(panels: list[Examples], recipe: Recipe, base: Bundle) -> None:
+    assert isinstance(base.model, Model)
     runs, curve, head = defaultdict(list), defaultdict(list), base.model.head
     for seed, examples in enumerate(panels):
         folds = folds_by_person(examples, seed)
@@ -60,9 +63,10 @@ def share_better(panels: list[Examples], recipe: Recipe, base: Bundle) -> float:
     return float(np.mean([judge(panel, transfer(panel, recipe, known), {})["verdict"] == BETTER for panel in panels]))
 
 
-def main(data: Path, cache: Path, first_seed: int) -> None:
-    recipe, matrix = RECIPES["fast"], london_matrix(data / "london")
-    base = pretrain(datasets.scut(data / "SCUT-FBP5500"), recipe, cache)
+def main(data: Path, folder: Path, first_seed: int) -> None:
+    recipe, matrix = RECIPES["fast"], datasets.london_matrix(data / "london")[1]
+    cache = Cache(folder, "public data")
+    base = pretrain(datasets.scut(data / "SCUT-FBP5500"), recipe, Bench(cache, cache))
     faces = extract(datasets.london(data / "london"), recipe.views, cache).examples
 
     def rated(votes: np.ndarray) -> Examples:

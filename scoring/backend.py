@@ -1,6 +1,8 @@
 """Keras and TensorFlow, with their environment set first. Everything else imports them from here."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # or it logs an error on every machine without a GPU
@@ -10,4 +12,15 @@ import keras
 import tensorflow as tf
 from keras import layers, ops
 
-__all__ = ["keras", "layers", "ops", "tf"]
+__all__ = ["keras", "layers", "ops", "precision", "tf"]
+
+
+@contextmanager
+def precision(policy: str) -> Iterator[None]:
+    """For the layers that are built inside."""
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -12,9 +13,11 @@ from safetensors.numpy import load, save
 
 from scoring.features import SIZE, VIEWS
 from scoring.head import Head, Kernel, Standardiser
-from scoring.model import Model
+from scoring.model import Model, Scorer
+from scoring.networks.design import Design
+from scoring.networks.model import NetworkModel
 
-FORMAT = 1
+HEAD_FORMAT, NETWORK_FORMAT = 1, 2
 MANIFEST, WEIGHTS = "manifest.json", "weights.safetensors"
 TRUNK = "google/siglip2-base-patch16-224"
 
@@ -46,33 +49,23 @@ class Card:
 @dataclass(frozen=True)
 class Bundle:
     card: Card
-    model: Model
+    model: Scorer
     # What it and its base were fitted on. No figure on these counts as held out.
     seen_photos: np.ndarray  # fingerprints
     seen_patients: tuple[str, ...] = ()
 
     def pack(self) -> "Packed":
-        model, head = self.model, self.model.head
+        model = self.model
         tensors = {"seen_photos": self.seen_photos, "log_vote_shape": model.log_vote_shape}
-        tensors |= {f"linear.{view}": weights for view, weights in head.linear.items()}
-        kernels = []
-        for index, kernel in enumerate(head.kernels):
-            tensors[f"kernel{index}.centres"] = kernel.centres.astype(np.float16)  # fitted at this precision
-            tensors[f"kernel{index}.weights"] = kernel.weights
-            kernels.append({"gamma": kernel.gamma, **_put(kernel.standardise, f"kernel{index}", tensors)})
-        typical = _put(model.typical, "typical", tensors)
+        is_network = isinstance(model, NetworkModel)
+        own = (_put_network if is_network else _put_head)(model, tensors)
         weights = save({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()})
+        views = {view: {**asdict(VIEWS[view]), "extractor": VIEWS[view].extractor} for view in model.views}
         manifest = {
-            "format": FORMAT,
+            "format": NETWORK_FORMAT if is_network else HEAD_FORMAT,
             "card": self.card.as_json(),
-            "preprocessing": {
-                "trunk": TRUNK,
-                "size": SIZE,
-                "views": {view: {**asdict(VIEWS[view]), "extractor": VIEWS[view].extractor} for view in head.views},
-            },
-            "head": {"constant": head.constant, "linear": list(head.linear), "kernels": kernels},
-            "half_width": model.half_width,
-            "typical": typical,
+            "preprocessing": {"trunk": None if is_network else TRUNK, "size": SIZE, "views": views},
+            **own,
             "strangeness_limit": model.strangeness_limit,
             "seen_patients": self.seen_patients,
             "weights_sha256": hashlib.sha256(weights).hexdigest(),
@@ -101,28 +94,7 @@ class Packed:
         manifest = self._checked()
         try:
             tensors = load(self.weights)
-            kernels = tuple(
-                Kernel(
-                    _get(kernel, f"kernel{index}", tensors),
-                    kernel["gamma"],
-                    tensors.pop(f"kernel{index}.centres").astype(np.float32),
-                    tensors[f"kernel{index}.weights"],
-                )
-                for index, kernel in enumerate(manifest["head"]["kernels"])
-            )
-            head = Head(
-                manifest["head"]["constant"],
-                {view: tensors[f"linear.{view}"] for view in manifest["head"]["linear"]},
-                kernels,
-            )
-            typical = _get(manifest["typical"], "typical", tensors)
-            model = Model(
-                head,
-                manifest["half_width"],
-                tensors["log_vote_shape"],
-                typical,
-                manifest["strangeness_limit"],
-            )
+            model = (_get_network if manifest["format"] == NETWORK_FORMAT else _get_head)(manifest, tensors)
             return Bundle(Card(**manifest["card"]), model, tensors["seen_photos"], tuple(manifest["seen_patients"]))
         except (KeyError, TypeError, SafetensorError) as error:
             raise BundleError(
@@ -141,10 +113,8 @@ class Packed:
 def read_manifest(content: bytes, weights_sha256: str) -> dict[str, Any]:
     try:
         manifest = json.loads(content)
-        if manifest["format"] != FORMAT:
-            raise BundleError(
-                f"The model bundle has format {manifest['format']}, and this release reads {FORMAT}. Upgrade."
-            )
+        if manifest["format"] not in (HEAD_FORMAT, NETWORK_FORMAT):
+            raise BundleError(f"The model bundle has format {manifest['format']}, from a later release. Upgrade.")
         if manifest["weights_sha256"] != weights_sha256:
             raise BundleError("The model bundle is damaged: its weights do not match their hash.")
         for name, view in manifest["preprocessing"]["views"].items():
@@ -158,6 +128,64 @@ def read_manifest(content: bytes, weights_sha256: str) -> dict[str, Any]:
 def shipped() -> Packed:
     folder = Path(__file__).with_name("shipped")
     return Packed((folder / MANIFEST).read_bytes(), (folder / WEIGHTS).read_bytes())
+
+
+def seen_photos_in(weights: IO[bytes]) -> np.ndarray:
+    """That tensor alone: all the weights can be larger than a web process should be."""
+    header = json.loads(weights.read(int.from_bytes(weights.read(8), "little")))["seen_photos"]
+    start, end = header["data_offsets"]
+    weights.seek(start, os.SEEK_CUR)
+    return np.frombuffer(weights.read(end - start), np.uint8).reshape(header["shape"])
+
+
+def _put_head(model: Any, tensors: dict[str, np.ndarray]) -> dict[str, Any]:
+    head, kernels = model.head, []
+    tensors |= {f"linear.{view}": weights for view, weights in head.linear.items()}
+    for index, kernel in enumerate(head.kernels):
+        tensors[f"kernel{index}.centres"] = kernel.centres.astype(np.float16)  # fitted at this precision
+        tensors[f"kernel{index}.weights"] = kernel.weights
+        kernels.append({"gamma": kernel.gamma, **_put(kernel.standardise, f"kernel{index}", tensors)})
+    return {
+        "head": {"constant": head.constant, "linear": list(head.linear), "kernels": kernels},
+        "half_width": model.half_width,
+        "typical": _put(model.typical, "typical", tensors),
+    }
+
+
+def _get_head(manifest: dict[str, Any], tensors: dict[str, np.ndarray]) -> Scorer:
+    kernels = tuple(
+        Kernel(
+            _get(kernel, f"kernel{index}", tensors),
+            kernel["gamma"],
+            tensors.pop(f"kernel{index}.centres").astype(np.float32),
+            tensors[f"kernel{index}.weights"],
+        )
+        for index, kernel in enumerate(manifest["head"]["kernels"])
+    )
+    linear = {view: tensors[f"linear.{view}"] for view in manifest["head"]["linear"]}
+    return Model(
+        Head(manifest["head"]["constant"], linear, kernels),
+        manifest["half_width"],
+        tensors["log_vote_shape"],
+        _get(manifest["typical"], "typical", tensors),
+        manifest["strangeness_limit"],
+    )
+
+
+def _put_network(model: Any, tensors: dict[str, np.ndarray]) -> dict[str, Any]:
+    tensors |= {f"network/{name}": tensor for name, tensor in model.tensors.items()} | {"typical": model.typical}
+    return {"network": asdict(model.design), "half_width": model.half_width}
+
+
+def _get_network(manifest: dict[str, Any], tensors: dict[str, np.ndarray]) -> Scorer:
+    return NetworkModel(
+        Design(**manifest["network"]),
+        {name.removeprefix("network/"): tensor for name, tensor in tensors.items() if name.startswith("network/")},
+        manifest["half_width"],
+        tensors["log_vote_shape"],
+        tensors["typical"],
+        manifest["strangeness_limit"],
+    )
 
 
 def _put(standardiser: Standardiser, name: str, tensors: dict[str, np.ndarray]) -> dict[str, Any]:

@@ -14,13 +14,14 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from scoring import dicom
 from scoring.findings import Refusal
 
 MAX_BYTES = 200 * 1024**2
 MAX_PIXELS = 210_000_000
 WORKING_SIDE = 2048
 FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP")
-SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".webp", ".tif", ".tiff", ".bmp"}
+SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".webp", ".tif", ".tiff", ".bmp", ".dcm"}
 
 pillow_heif.register_heif_opener(thumbnails=False)
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -36,7 +37,7 @@ class Picture:
 def identify(file: IO[bytes]) -> str:
     """The format, from the header alone, so that a web process can refuse a file without decoding it."""
     with _opened(file) as image:
-        return "JPEG" if image.format == "MPO" else str(image.format)
+        return "DICOM" if dicom.is_dicom(file) else "JPEG" if image.format == "MPO" else str(image.format)
 
 
 def decode(file: IO[bytes]) -> Picture:
@@ -50,7 +51,7 @@ def decode(file: IO[bytes]) -> Picture:
         profile = image.info.get("icc_profile")
         small = _eight_bit(image)
         small.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BICUBIC, reducing_gap=1.0)
-        pixels = np.array(_srgb(small, profile))
+        pixels = np.asarray(_srgb(small, profile))
     return Picture(pixels, max(pixels.shape[:2]) / long_side, focal_length)
 
 
@@ -77,7 +78,7 @@ def _opened(file: IO[bytes]) -> Iterator[Image.Image]:
         raise Refusal("too_large")
     file.seek(0)
     try:
-        with Image.open(file, formats=FORMATS) as image:
+        with dicom.image(file, MAX_PIXELS) if dicom.is_dicom(file) else Image.open(file, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Refusal("too_large")
             yield image
@@ -85,7 +86,7 @@ def _opened(file: IO[bytes]) -> Iterator[Image.Image]:
         raise Refusal("unsupported_format") from error
     except Image.DecompressionBombError as error:
         raise Refusal("too_large") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, AttributeError, struct.error) as error:
         raise Refusal("unreadable") from error
 
 
@@ -117,5 +118,5 @@ def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
             )
         except (ImageCms.PyCMSError, OSError):
             pass  # viewers ignore a broken profile too, so these are the colours that the doctor saw
-    colour = colour.convert("RGB")
+    colour = colour if colour.mode == "RGB" else colour.convert("RGB")
     return Image.composite(colour, Image.new("RGB", image.size, "white"), alpha) if alpha else colour

@@ -5,12 +5,15 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections.abc import Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from filelock import FileLock
 from safetensors.numpy import save
 
 from scoring import weights
+from scoring.networks import imagenet
 from scoring.weights import WeightsError
 
 _SIGLIP = "google/siglip2-base-patch16-224"
@@ -38,6 +41,51 @@ def ensure_weights() -> None:
         shutil.rmtree(downloads, ignore_errors=True)
 
 
+def ensure_imagenet(networks: Iterable[str]) -> None:
+    """Xception's weights are optional: without them it trains from random ones, and its model card says so."""
+    downloads = weights.folder() / "downloads"
+    with FileLock(weights.folder() / ".lock"):
+        for source in sorted({source for network in networks for source in imagenet.sources(network)}):
+            if not imagenet.file(source).is_file():
+                downloads.mkdir(parents=True, exist_ok=True)
+                tensors = _fetch_timm(source, downloads) if source in imagenet.HUB else _fetch_xception()
+                if tensors:
+                    _keep(imagenet.file(source).name, save(weights.with_digest(tensors)))
+        shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _fetch_timm(source: str, downloads: Path) -> imagenet.Tensors:
+    repository, revision, expected = imagenet.HUB[source]
+    print(f"Downloading {repository}", file=sys.stderr)
+    return imagenet.from_timm(
+        weights.read_tensors(_from_hub(repository, revision, "model.safetensors", expected, downloads))
+    )
+
+
+def _fetch_xception() -> imagenet.Tensors:
+    from scoring.backend import keras
+
+    try:
+        with redirect_stdout(sys.stderr):
+            model = keras.applications.Xception(include_top=False, weights="imagenet")  # Keras checks the hash
+    except Exception:  # Keras raises a bare Exception for a failed download
+        print("Xception's ImageNet weights could not be downloaded, so it starts from random ones.", file=sys.stderr)
+        return {}
+    return imagenet.from_keras_xception(model)
+
+
+def _from_hub(repository: str, revision: str, name: str, expected: str, downloads: Path) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(repository, name, revision=revision, local_dir=downloads)
+    except Exception as error:  # the hub's HTTP client has errors of its own
+        raise _unreachable(f"{repository} ({error})") from error
+    _check(downloads / name, expected)
+    return downloads / name
+
+
 def _fetch_face_models(downloads: Path) -> None:
     print("Downloading the face detector (36 MB)", file=sys.stderr)
     options = "--no-deps --only-binary :all: --platform manylinux_2_28_x86_64 --python-version 3.11"
@@ -61,16 +109,9 @@ def _fetch_face_models(downloads: Path) -> None:
 
 
 def _fetch_siglip(downloads: Path) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
-
     print("Downloading SigLIP 2 (1.5 GB, of which 0.4 GB is kept)", file=sys.stderr)
     for name, expected in _SIGLIP_FILES.items():
-        try:
-            hf_hub_download(_SIGLIP, name, revision=_SIGLIP_REVISION, local_dir=downloads)
-        except Exception as error:  # the hub's HTTP client has errors of its own
-            raise _unreachable(f"SigLIP 2 ({error})") from error
-        _check(downloads / name, expected)
+        _from_hub(_SIGLIP, _SIGLIP_REVISION, name, expected, downloads)
 
     from scoring.text_directions import attractiveness_directions
 

@@ -11,6 +11,7 @@ from scoring.geometry import Face, Square
 
 MAX_FACES = 12
 _MESH_SIZE = 192
+_SURE = 3.6  # in logits; 978 turned photos reached 3.2 at most
 # File, input size, and the anchor grids as (cells a side, anchors a cell).
 _DETECTORS = (
     ("face_detection_full_range_sparse.tflite", 192, ((48, 1),)),
@@ -22,6 +23,7 @@ _DETECTORS = (
 class _Detection:
     logit: float
     square: Square
+    detector: str
 
 
 def find_faces(pixels: np.ndarray) -> list[Face]:
@@ -56,19 +58,29 @@ def _detect(pixels: np.ndarray) -> list[_Detection]:
     centre = np.array([width, height]) / 2
     shrink = 4 if max(height, width) > 1500 else 1  # still twice what a detector sees, and far quicker to cut
     small = cv2.resize(pixels, (-(-width // shrink), -(-height // shrink)), interpolation=cv2.INTER_AREA)
-    found = []
-    for name, size, grids in _DETECTORS:
-        upright = Square(centre / shrink, max(height, width) / shrink, 0).cut(small, size, cv2.BORDER_CONSTANT)
-        for turns in range(4):
-            frame = Square(centre, max(height, width), turns * np.pi / 2)
+    whole = Square(centre / shrink, max(height, width) / shrink, 0)
+    found: list[_Detection] = []
+    uprights = [whole.cut(small, size, cv2.BORDER_CONSTANT) for _, size, _ in _DETECTORS]
+    for turns in range(4):
+        frame = Square(centre, max(height, width), turns * np.pi / 2)
+        for (name, size, grids), upright in zip(_DETECTORS, uprights, strict=True):
             boxes, logits = _run(name, np.rot90(upright, turns) / 127.5 - 1)
             for index in np.flatnonzero(logits[:, 0] > 0):
                 box, anchor = boxes[index], _anchors(grids)[index] * size
                 middle, right_eye, left_eye = frame.to_picture(box[[0, 1, 4, 5, 6, 7]].reshape(3, 2) + anchor, size)
                 dx, dy = left_eye - right_eye
                 side = 1.5 * max(box[2], box[3]) * frame.side / size
-                found.append(_Detection(logits[index, 0], Square(middle, side, np.arctan2(dy, dx))))
+                found.append(_Detection(logits[index, 0], Square(middle, side, np.arctan2(dy, dx)), name))
+        if turns == 0 and _surely_upright(found):
+            break
     return found
+
+
+def _surely_upright(detections: list[_Detection]) -> bool:
+    """Both detectors see a level face, and together are surer than they get of one that is sideways or inverted."""
+    level = [found for found in detections if np.cos(found.square.angle) > 0.95]
+    best = [max((found.logit for found in level if found.detector == name), default=0) for name, _, _ in _DETECTORS]
+    return min(best) > 0 and sum(best) > _SURE
 
 
 @cache

@@ -10,11 +10,12 @@ from scoring.geometry import Face, Square, around
 from scoring.weights import IMAGE_TOWER_DIGEST
 
 SIZE = 224
+WIDTH, HEADS, BLOCKS, PATCH, GRID = 768, 12, 12, 16, 14  # the trunk's
 FIRST_BLOCK = 8
 # The tokens from the brows to the chin, in the trunk's 14 x 14 grid.
 FACE_ROWS, FACE_COLUMNS = slice(4, 13), slice(3, 11)
 # A view's rows: the token mean of blocks 8 to 12, the pooled output, and the same blocks' mean over the face.
-SHAPE = (11, 768)
+SHAPE = (11, WIDTH)
 POOLED = 5
 PARTS = {"all": slice(0, 11), "whole crop": slice(0, 6), "face": slice(5, 11)}
 # Raise this when decoding, alignment or the layout above changes, so that stored features are not mixed.
@@ -42,12 +43,27 @@ class View:
         return crop[:, ::-1] if self.mirrored else crop
 
     def extract(self, pixels: np.ndarray, face: Face) -> np.ndarray:
+        return self.of_crops(self.crop(pixels, face)[None])[0]
+
+    def of_crops(self, crops: np.ndarray) -> np.ndarray:
         from scoring.trunk import trunk
 
-        return trunk().features(self.crop(pixels, face))
+        return trunk().features(crops)
 
 
-VIEWS = {"standard": View(4.0, 0.45), "tight-mirrored": View(3.0, 0.36, mirrored=True)}
+class PixelView(View):
+    """The crop itself, for the networks that are trained end to end."""
+
+    @property
+    def extractor(self) -> str:
+        return hashlib.sha256(repr((PIXELS, _PREPROCESSING, SIZE, self.side, self.eye_height)).encode()).hexdigest()
+
+    def of_crops(self, crops: np.ndarray) -> np.ndarray:
+        return crops
+
+
+PIXELS = "pixels"
+VIEWS = {"standard": View(4.0, 0.45), "tight-mirrored": View(3.0, 0.36, mirrored=True), PIXELS: PixelView(4.0, 0.45)}
 STANDARD = VIEWS["standard"]
 
 

@@ -2,7 +2,7 @@
 
 REFUSALS = {
     "unreadable": "The file is damaged or incomplete. Copy it from the camera again.",
-    "unsupported_format": "This is not a JPEG, PNG, HEIC, WebP, TIFF or BMP image. Export it as one of these.",
+    "unsupported_format": "This is not a JPEG, PNG, HEIC, WebP, TIFF, BMP or DICOM image. Export it as one of these.",
     "too_large": "The photo is over the limit of 200 MB or 210 megapixels. Export a smaller copy.",
     "no_face": "No face was found. Use a frontal photo that shows the whole face.",
     "several_faces": "The photo shows several faces. Pick the patient's, or crop the photo to it.",

@@ -17,9 +17,9 @@ def fingerprint(pixels: np.ndarray, face: Face) -> np.ndarray:
     return np.packbits(cv2.dct(grey)[:32, :32:2] > 0)
 
 
-def among(fingerprints: np.ndarray, known: np.ndarray) -> np.ndarray:
+def among(fingerprints: np.ndarray, known: np.ndarray, bits: int = MAX_DIFFERING_BITS) -> np.ndarray:
     """For each fingerprint, whether it is of a known photo."""
-    return np.array([(_differing_bits(one, known) <= MAX_DIFFERING_BITS).any() for one in fingerprints], bool)
+    return np.array([(_differing_bits(one, known) <= bits).any() for one in fingerprints], bool)
 
 
 def same_photo_groups(fingerprints: np.ndarray, people: np.ndarray) -> np.ndarray:

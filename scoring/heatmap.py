@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter, median_filter
 
-from scoring.features import STANDARD, VIEWS, Features, batch_of_one
+from scoring.features import SIZE, STANDARD, VIEWS, Features, batch_of_one
 from scoring.geometry import Face
 from scoring.head import Head
 
-MAP_SIZE = 224
+MAP_SIZE = SIZE
 PORTRAIT_SIZE = 896
 ELSEWHERE = "elsewhere"
 # Convex hulls of mesh points. Later regions are drawn over earlier ones.
@@ -27,12 +27,12 @@ _REGIONS = {
 
 def attention(pixels: np.ndarray, face: Face, head: Head, features: Features) -> np.ndarray:
     """A map over the standard crop, from 0 to 1. It is never masked to the face."""
-    from scoring.trunk import trunk
+    from scoring.trunk import for_gradients
 
     total = np.zeros((MAP_SIZE, MAP_SIZE), np.float32)
     for name, gradient in head.gradient(batch_of_one(features)).items():
         view = VIEWS[name]
-        grid = _combined(*trunk().influence(view.crop(pixels, face), gradient))
+        grid = _combined(*for_gradients().influence(view.crop(pixels, face), gradient))
         grid = np.ascontiguousarray(grid[:, ::-1] if view.mirrored else grid)
         side = round(MAP_SIZE * view.side / STANDARD.side)
         left, top = (MAP_SIZE - side) // 2, round(MAP_SIZE * STANDARD.eye_height - side * view.eye_height)

@@ -1,11 +1,13 @@
-"""A head with what makes its score honest: the interval, the spread of votes, and a sense of the unfamiliar."""
+"""A scorer, with what makes its score honest: the interval, the spread of votes, and a sense of the unfamiliar."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
 from scoring import votes
 from scoring.features import Features, batch_of_one
+from scoring.geometry import Face
 from scoring.head import CHUNK, Head, Standardiser
 
 COVERAGE = 0.9
@@ -37,22 +39,25 @@ class Result:
         }
 
 
-@dataclass(frozen=True)
-class Model:
-    head: Head
+class Scorer(ABC):
     half_width: float
     log_vote_shape: np.ndarray
-    typical: Standardiser  # of the training faces
     strangeness_limit: float
 
-    def predict(self, features: Features) -> Predictions:
-        score = np.clip(self.head.predict(features), 1, 5)
-        chunks = (self.typical(features, slice(start, start + CHUNK)) for start in range(0, len(score), CHUNK))
-        excess = np.concatenate([np.mean(z**2, axis=1) for z in chunks]) / self.strangeness_limit
-        # A linear model's error grows with the distance from its training data.
-        half = self.half_width * np.where(excess > 1, np.clip(np.sqrt(excess), *WIDENING), 1)
-        spread = votes.with_mean(self.log_vote_shape, score)
-        return Predictions(score, np.maximum(score - half, 1), np.minimum(score + half, 5), spread, excess > 1)
+    @property
+    @abstractmethod
+    def views(self) -> list[str]: ...
+
+    @property
+    def holds_features(self) -> bool:
+        return False
+
+    @abstractmethod
+    def predict(self, features: Features) -> Predictions: ...
+
+    @abstractmethod
+    def attention(self, pixels: np.ndarray, face: Face, features: Features) -> np.ndarray:
+        """A map over the standard crop, from 0 to 1."""
 
     def assess(self, features: Features, photo_warnings: list[str]) -> Result:
         one = self.predict(batch_of_one(features))
@@ -63,3 +68,41 @@ class Model:
             one.distribution[0].tolist(),
             warnings,
         )
+
+    def _predictions(
+        self, scores: np.ndarray, strangeness: np.ndarray, shares: np.ndarray | None = None
+    ) -> Predictions:
+        score, excess = np.clip(scores, 1, 5), strangeness / self.strangeness_limit
+        # A model's error grows with the distance from its training data.
+        half = self.half_width * np.where(excess > 1, np.clip(np.sqrt(excess), *WIDENING), 1)
+        spread = votes.with_mean(self.log_vote_shape, score) if shares is None else shares
+        return Predictions(score, np.maximum(score - half, 1), np.minimum(score + half, 5), spread, excess > 1)
+
+
+@dataclass(frozen=True)
+class Model(Scorer):
+    """A head on the frozen trunk."""
+
+    head: Head
+    half_width: float
+    log_vote_shape: np.ndarray
+    typical: Standardiser  # of the training faces
+    strangeness_limit: float
+
+    @property
+    def views(self) -> list[str]:
+        return self.head.views
+
+    @property
+    def holds_features(self) -> bool:
+        return bool(self.head.kernels)
+
+    def predict(self, features: Features) -> Predictions:
+        scores = self.head.predict(features)
+        chunks = (self.typical(features, slice(start, start + CHUNK)) for start in range(0, len(scores), CHUNK))
+        return self._predictions(scores, np.concatenate([np.mean(z**2, axis=1) for z in chunks]))
+
+    def attention(self, pixels: np.ndarray, face: Face, features: Features) -> np.ndarray:
+        from scoring import heatmap  # SciPy's filters, which a web process does without
+
+        return heatmap.attention(pixels, face, self.head, features)

@@ -8,7 +8,7 @@ from scoring.faces import find_faces
 from scoring.features import Features, extract
 from scoring.findings import Refusal
 from scoring.geometry import Face
-from scoring.model import Model, Result
+from scoring.model import Result, Scorer
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def only_face(pixels: np.ndarray) -> tuple[Face, list[str]]:
     return face, quality.check(pixels, face)
 
 
-def score(picture: Picture, model: Model) -> Scored:
+def score(picture: Picture, model: Scorer) -> Scored:
     face, warnings = only_face(picture.pixels)
-    features = extract(picture.pixels, face, model.head.views)
+    features = extract(picture.pixels, face, model.views)
     return Scored(picture.pixels, face, features, model.assess(features, warnings))

@@ -9,6 +9,7 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from scoring import siglip
+from scoring.features import BLOCKS
 from scoring.weights import read_tensors
 
 _CONTEXT = 64
@@ -47,7 +48,7 @@ def _embed(texts: list[str], checkpoint: Path, tokenizer: Path) -> np.ndarray:
         row[: len(encoded)] = encoded
     tensors = read_tensors(checkpoint, "text_model.")
     tokens = tensors.pop("embeddings.token_embedding.weight")[ids] + tensors["embeddings.position_embedding.weight"]
-    for index in range(siglip.BLOCKS):
+    for index in range(BLOCKS):
         tokens = siglip.Block(tensors, index)(tokens)
     last = siglip.norm(tensors, "final_layer_norm")(tokens)[:, -1]
     return np.array(siglip.named_dense(tensors, "head")(last))

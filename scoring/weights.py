@@ -62,6 +62,18 @@ def image_tower() -> dict[str, np.ndarray]:
     return tensors
 
 
+def with_digest(tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return tensors | {"digest": np.frombuffer(digest(tensors).encode(), np.uint8)}
+
+
+def read_checked(path: Path) -> dict[str, np.ndarray]:
+    """A file that was saved `with_digest`."""
+    tensors = read_tensors(path)
+    if tensors.pop("digest", np.zeros(0)).tobytes() != digest(tensors).encode():
+        raise _damaged(path)
+    return tensors
+
+
 def text_directions() -> np.ndarray:
     return read_tensors(folder() / TEXT_DIRECTIONS)["directions"]
 
@@ -80,7 +92,7 @@ def face_model(name: str) -> Any:
     path = folder() / name
     if not path.is_file() or sha256(path) != FACE_MODELS[name]:
         raise _damaged(path)
-    interpreter = Interpreter(str(path))
+    interpreter = Interpreter(str(path), num_threads=2)
     interpreter.allocate_tensors()
     return interpreter
 

@@ -3,13 +3,18 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
+from django.core.cache import cache as django_cache
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from beautyclinic.records import ledger
+from beautyclinic.vault import keys
 from scoring import bundle
 from scoring.download import ensure_weights
 from tests import factories
 from training import datasets, extraction
+from training.bench import Bench
+from training.cache import Cache
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -41,8 +46,27 @@ def london(data):
 
 
 @pytest.fixture(scope="session")
-def london_faces(london):
-    return extraction.extract(london, ["standard"], settings.FEATURE_CACHE)
+def cache():
+    return Cache(settings.FEATURE_CACHE, keys.secret())
+
+
+@pytest.fixture
+def bench(cache, tmp_path):
+    return Bench(cache, Cache(tmp_path / "checkpoints", "secret"))
+
+
+@pytest.fixture(autouse=True)
+def own_files(settings, tmp_path_factory):
+    """Rows are rolled back after a test, so its files must not meet the next one's."""
+    settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+    settings.STORAGES = dict(settings.STORAGES)
+    (settings.HOME / ledger.NAME).unlink(missing_ok=True)
+    django_cache.clear()
+
+
+@pytest.fixture(scope="session")
+def london_faces(london, cache):
+    return extraction.extract(london, ["standard"], cache)
 
 
 @pytest.fixture(scope="session")

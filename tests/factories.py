@@ -4,12 +4,15 @@ from datetime import date
 from functools import cache
 from itertools import count
 
+import numpy as np
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
 from matplotlib import cbook
 from PIL import Image
 from skimage import data
 
+from beautyclinic.accounts import tokens
 from beautyclinic.accounts.models import User
 from beautyclinic.jobs import runner
 from beautyclinic.jobs.models import Job
@@ -29,6 +32,12 @@ def astronaut():
 def hopper():
     with cbook.get_sample_data("grace_hopper.jpg") as file:
         return Image.open(file).convert("RGB")
+
+
+def pattern():
+    """What the reference implementations were shown."""
+    y, x = np.mgrid[:224, :224]
+    return np.stack([(x * y // 50) % 256, (3 * x + y) % 256, (x // 20 + y // 30) % 2 * 200], axis=-1).astype(np.uint8)
 
 
 def both_portraits():
@@ -88,9 +97,20 @@ def photo(content=None, at=None, name=None, **details):
     )[0]
 
 
+def commit():
+    """Runs what waits for the commit that a test's transaction never makes."""
+    while connection.run_on_commit:
+        connection.run_on_commit.pop(0)[1]()
+
+
+def api(person):
+    return Client(headers={"Authorization": f"Bearer {tokens.create(actor=None, user=person)}"})
+
+
 def work():
     """Does what the workers would."""
     runner.drain(Job.objects.all())
+    commit()
 
 
 def scored_photo(image=None, **details):

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.servers import SUITES
+
 CHECKOUT = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 
 
@@ -24,10 +26,15 @@ def wait_for(condition, seconds=90, pause=0.05):
 
 
 class Site:
-    def __init__(self, home, program=CHECKOUT, **environment):
-        self.home, self.program = home, program
+    def __init__(self, home, program=CHECKOUT, servers=SUITES, **environment):
+        """With `servers`, on a new database in their MariaDB; else on SQLite."""
+        self.home, self.program, self.servers = home, program, servers
+        self.database = servers and servers.new_database()
+        environment |= servers.environment(self.database) if servers else {}
         inherited = {
-            name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE")
+            name: value
+            for name, value in os.environ.items()
+            if name not in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
         }
         self.environment = (
             inherited | {"BEAUTYCLINIC_HOME": str(home), "BEAUTYCLINIC_JOB_LOST_SECONDS": "10"} | environment
@@ -44,6 +51,12 @@ class Site:
         )
         assert not (check and done.returncode), done.stderr
         return done
+
+    def call(self, function, *arguments):
+        """A function of the tests', in a process that has this site's settings."""
+        code = f"import json, {function.__module__} as module; "
+        code += f"print(json.dumps(module.{function.__name__}(*{arguments})))"
+        return json.loads(self.run("shell", "--no-imports", "-c", code).stdout)
 
     def start(self, *arguments):
         with self.log.open("a") as log:
@@ -70,6 +83,8 @@ class Site:
         )
 
     def query(self, sql):
+        if self.servers:
+            return self.servers.query(sql, self.database)
         with closing(sqlite3.connect(self.home / "clinic.sqlite3", timeout=60)) as database:
             return database.execute(sql).fetchall()
 

@@ -70,6 +70,15 @@ def london_ratings(folder: Path) -> tuple[list[Path], Ratings]:
     return photos, read_ratings(read_sheet(find(folder, "london_faces_ratings.csv")), names, LONDON_SCALE)
 
 
+def london_matrix(folder: Path) -> tuple[list[Path], np.ndarray]:
+    """The photos, and photos by raters on 1 to 5."""
+    photos, ratings = london_ratings(folder)
+    matrix = np.full((len(photos), len(ratings.raters)), np.nan)
+    for (rater, photo, _), entry in ratings.entries.items():
+        matrix[photo, rater] = entry.value
+    return photos, ratings.scale.to_five(matrix)
+
+
 def scut(folder: Path, options: Options | None = None) -> Dataset:
     labels = find(folder, "All_labels.txt")
     photos = photos_in(find(folder, "Images"))

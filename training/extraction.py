@@ -1,25 +1,24 @@
 """A data set's features, cached a photo at a time so that an interrupted run resumes."""
 
-import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
 
 from scoring import pipeline
 from scoring.decode import decode_path
 from scoring.faces import find_faces
-from scoring.features import SHAPE, VIEWS
+from scoring.features import VIEWS
 from scoring.findings import Refusal
 from scoring.fingerprint import fingerprint, same_photo_groups
 from scoring.weights import sha256
+from training.cache import Cache
 from training.datasets import Dataset
 from training.errors import DataError
 from training.examples import Examples
 from training.progress import Progress, silent
+from training.shelf import room_for
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,9 @@ class Extracted:
     skipped: dict[str, str]  # file name: refusal code
 
 
-def extract(dataset: Dataset, views: Sequence[str], cache: Path, progress: Progress = silent) -> Extracted:
+def extract(dataset: Dataset, views: Sequence[str], cache: Cache, progress: Progress = silent) -> Extracted:
     count = len(dataset.photos)
-    features = {view: np.zeros((count, *SHAPE), np.float32) for view in views}
+    features = {view: room_for(view, count, cache.folder) for view in views}
     usable, fingerprints, skipped = np.zeros(count, bool), [], {}
     for index, path in enumerate(dataset.photos):
         progress("Reading faces", index / count)
@@ -58,24 +57,24 @@ def extract(dataset: Dataset, views: Sequence[str], cache: Path, progress: Progr
     )
 
 
-def cache_file(cache: Path, photo: Path, curated: bool) -> Path:
-    return cache / ("curated" if curated else "checked") / f"{sha256(photo)}.safetensors"
+def forget(photo_hashes: Iterable[str], cache: Cache) -> None:
+    for name in photo_hashes:
+        for curated in (True, False):
+            _part(cache, curated).drop(name)
 
 
-def _cached(path: Path, views: Sequence[str], cache: Path, curated: bool) -> dict[str, np.ndarray]:
-    file = cache_file(cache, path, curated)
-    try:
-        entry = load_file(file)
-    except (OSError, SafetensorError):
-        entry = {}
+def _part(cache: Cache, curated: bool) -> Cache:
+    return cache.within("curated" if curated else "checked")
+
+
+def _cached(path: Path, views: Sequence[str], cache: Cache, curated: bool) -> dict[str, np.ndarray]:
+    cache, name = _part(cache, curated), sha256(path)
+    entry = cache.load(name)
     if missing := [VIEWS[view] for view in views if VIEWS[view].extractor not in entry]:
         pixels = decode_path(path).pixels
         face = pipeline.choose(find_faces(pixels)[:1]) if curated else pipeline.only_face(pixels)[0]
         entry |= {view.extractor: view.extract(pixels, face) for view in missing} | {
             "fingerprint": fingerprint(pixels, face)
         }
-        file.parent.mkdir(parents=True, exist_ok=True)
-        partial = file.with_name(uuid.uuid4().hex)
-        save_file(entry, partial)
-        partial.replace(file)
+        cache.save(name, entry)
     return entry

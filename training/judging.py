@@ -46,6 +46,7 @@ def judge(examples: Examples, result: Transferred, groups: dict[str, np.ndarray]
     return {
         "verdict": WORSE if WORSE in verdicts else BETTER if verdicts == {BETTER} else CANNOT_TELL,
         "against": against,
+        "method": result.method,
         "active_method": result.rival.method if result.rival else None,
         "compared": compared,
         "overall": metrics.summarise(held.predicted, tested.scores, tested.votes) | {"n": len(tested)},

@@ -1,39 +1,46 @@
 """Base models from a data set, and figures on one."""
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from scoring.bundle import Bundle, Card
 from scoring.fingerprint import among
+from scoring.model import Scorer
+from scoring.networks import imagenet
 from training import metrics
+from training.architectures import cost
+from training.architectures import recipes as networks
+from training.architectures.settings import Settings, choose
+from training.bench import Bench
+from training.cache import Cache
 from training.datasets import Dataset
 from training.errors import DataError
-from training.extraction import extract
+from training.examples import Examples
+from training.extraction import Extracted, extract
 from training.fitting import LINEAR_UP_TO, fit, require_learnable
 from training.progress import Progress, silent
 from training.recipes import Recipe
+from training.splits import FOLDS
 from training.validation import evaluate_recipe, predict
 
 FEWEST_PEOPLE = 10
 
 
-def pretrain(dataset: Dataset, recipe: Recipe, cache: Path, progress: Progress = silent) -> Bundle:
-    extracted = extract(dataset, recipe.views, cache, progress)
+def pretrain(dataset: Dataset, recipe: Recipe, bench: Bench, options: Mapping[str, Any] = {}) -> Bundle:
+    """`options` are for the papers' networks."""
+    settings = _network_settings(dataset, recipe, options, bench)
+    extracted = extract(dataset, recipe.views, bench.cache, bench.progress)
     examples, source = extracted.examples, dataset.source
     require_learnable(examples, FEWEST_PEOPLE)
-    progress("Fitting", 0)
-    fitted = fit(examples, recipe)
-    if len(examples) <= LINEAR_UP_TO:
-        figures = evaluate_recipe(examples, recipe, progress=progress)
-    else:  # five more fits would take minutes, and choosing two settings hardly flatters so many errors
-        figures = {
-            **metrics.errors(fitted.held_out, examples.scores),
-            "n": len(examples),
-            "constant": _constant(examples.scores),
-            "method": "each person left out in turn; the settings were chosen on these errors",
-        }
+    model: Scorer | None
+    if settings:
+        model, figures = networks.pretrain(examples, settings, _official(dataset, extracted, "folds"), bench)
+        chosen = networks.for_card(settings)
+    else:
+        model, chosen, figures = _fit_head(examples, recipe, bench.progress)
+    assert model
     card = Card(
         source=source.name,
         recipe=recipe.name,
@@ -42,17 +49,49 @@ def pretrain(dataset: Dataset, recipe: Recipe, cache: Path, progress: Progress =
         licence=source.licence,
         research_only=source.research_only,
         photos=len(examples),
-        holds_features=bool(fitted.model.head.kernels),
+        holds_features=model.holds_features,
         votes_learned=examples.votes is not None,
-        settings=fitted.settings,
+        settings=chosen,
         metrics=figures | {"skipped": len(extracted.skipped)},
     )
-    return Bundle(card, fitted.model, extracted.fingerprints)
+    return Bundle(card, model, extracted.fingerprints)
 
 
-def evaluate_bundle(dataset: Dataset, bundle: Bundle, cache: Path, progress: Progress = silent) -> dict[str, Any]:
+def expected_seconds(dataset: Dataset, settings: Settings) -> float:
+    return cost.seconds(settings, len(dataset.photos), cost.trainings(settings))
+
+
+def _network_settings(dataset: Dataset, recipe: Recipe, options: Mapping[str, Any], bench: Bench) -> Settings | None:
+    if not recipe.is_network:
+        return None
+    imagenet.require(recipe.name)
+    settings = choose(recipe.name, options)
+    bench.expect(expected_seconds(dataset, settings))
+    return settings
+
+
+def _official(dataset: Dataset, extracted: Extracted, test_sets: str) -> list[np.ndarray]:
+    return [test[extracted.usable] for test in dataset.test_sets.get(test_sets, [])]
+
+
+def _fit_head(examples: Examples, recipe: Recipe, progress: Progress) -> tuple[Scorer, dict[str, Any], dict[str, Any]]:
+    progress("Fitting", 0)
+    fitted = fit(examples, recipe)
+    if len(examples) <= LINEAR_UP_TO:
+        return fitted.model, fitted.settings, evaluate_recipe(examples, recipe, progress=progress)
+    # Five more fits would take minutes, and choosing two settings hardly flatters so many errors.
+    figures = {
+        **metrics.errors(fitted.held_out, examples.scores),
+        "n": len(examples),
+        "constant": _constant(examples.scores),
+        "method": "each person left out in turn; the settings were chosen on these errors",
+    }
+    return fitted.model, fitted.settings, figures
+
+
+def evaluate_bundle(dataset: Dataset, bundle: Bundle, cache: Cache, progress: Progress = silent) -> dict[str, Any]:
     """On the people that the model has not seen. Where it has seen nearly all: on all, marked as not held out."""
-    extracted = extract(dataset, bundle.model.head.views, cache, progress)
+    extracted = extract(dataset, bundle.model.views, cache, progress)
     examples = extracted.examples
     seen = np.isin(examples.people, examples.people[among(extracted.fingerprints, bundle.seen_photos)])
     held_out = bool(not seen.any() or examples[~seen].head_count >= FEWEST_PEOPLE)
@@ -71,14 +110,20 @@ def evaluate_bundle(dataset: Dataset, bundle: Bundle, cache: Path, progress: Pro
 
 
 def evaluate_folds(
-    dataset: Dataset, recipe: Recipe, test_sets: str, cache: Path, progress: Progress = silent
+    dataset: Dataset, recipe: Recipe, test_sets: str, bench: Bench, options: Mapping[str, Any] = {}
 ) -> dict[str, Any]:
     if test_sets != "folds" and test_sets not in dataset.test_sets:
         raise DataError("This data set has no official split. Use --folds.")
-    extracted = extract(dataset, recipe.views, cache, progress)
+    folds = {"folds": options.get("folds") or FOLDS if test_sets == "folds" else 1}
+    settings = _network_settings(dataset, recipe, {**options, **folds}, bench)
+    extracted = extract(dataset, recipe.views, bench.cache, bench.progress)
     require_learnable(extracted.examples, FEWEST_PEOPLE)
-    official = [test[extracted.usable] for test in dataset.test_sets.get(test_sets, [])]
-    return evaluate_recipe(extracted.examples, recipe, official, progress) | {"skipped": extracted.skipped}
+    official = _official(dataset, extracted, test_sets)
+    if settings:
+        figures = networks.pretrain(extracted.examples, settings, official, bench, keep=False)[1]
+    else:
+        figures = evaluate_recipe(extracted.examples, recipe, official, bench.progress)
+    return figures | {"skipped": extracted.skipped}
 
 
 def _constant(scores: np.ndarray) -> metrics.Figures:

@@ -1,19 +1,33 @@
 from dataclasses import dataclass
 
+from scoring.features import PIXELS
+from scoring.networks.catalogue import NETWORKS
+
+TRUNK_PARAMETERS = 92_884_224
+
 
 @dataclass(frozen=True)
 class Recipe:
     name: str
     views: tuple[str, ...]
     description: str
+    parameters: int = TRUNK_PARAMETERS
+
+    @property
+    def is_network(self) -> bool:
+        """One of the papers', trained end to end, rather than a head on the frozen trunk."""
+        return self.name in NETWORKS
+
+    def can_start_from(self, other: "Recipe") -> bool:
+        return self == other if self.is_network else not other.is_network
 
 
-TRUNK_PARAMETERS = 92_884_224
 DEFAULT = "fast"
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         Recipe("fast", ("standard",), "One pass of the frozen trunk"),
         Recipe("accurate", ("standard", "tight-mirrored"), "A second pass, on a tighter and mirrored crop"),
+        *(Recipe(name, (PIXELS,), entry.description, entry.parameters) for name, entry in NETWORKS.items()),
     )
 }

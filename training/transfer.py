@@ -1,16 +1,17 @@
 """Retraining on a clinic's ratings, with the held-out predictions by which it is judged."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from scoring.head import Head
-from scoring.model import Model
+from scoring.model import Model, Scorer
 from training.examples import Examples
-from training.fitting import Fitted, fit, require_learnable
+from training.fitting import fit, require_learnable
 from training.progress import Progress, silent
 from training.recipes import Recipe
-from training.splits import folds_by_person
+from training.splits import FOLDS, folds_by_person
 from training.validation import HeldOut, cross_validate, predict
 
 FEWEST_PATIENTS = 20
@@ -20,7 +21,7 @@ FEWEST_PATIENTS = 20
 class Known:
     """A model that exists already, and which of the examples it, or its own base, has seen."""
 
-    model: Model
+    model: Scorer
     seen: np.ndarray
 
 
@@ -40,7 +41,9 @@ class Rival:
 
 @dataclass(frozen=True)
 class Transferred:
-    fitted: Fitted
+    model: Scorer
+    settings: dict[str, Any]
+    method: str  # how the held-out predictions were made
     used_base: bool
     held_out: HeldOut
     rival: Rival | None
@@ -49,10 +52,8 @@ class Transferred:
 def transfer(
     examples: Examples, recipe: Recipe, base: Known | None, active: Active | None = None, progress: Progress = silent
 ) -> Transferred:
-    require_learnable(examples, FEWEST_PATIENTS, "patients")
-    if base and examples[~base.seen].head_count < FEWEST_PATIENTS:
-        base = None  # it has seen nearly everybody, so nothing built on it could be tested
-    head, unseen = _start(base, len(examples))
+    base, unseen = starting_point(examples, base)
+    head = _head(base)
     folds = [np.isin(examples.rows, examples[unseen][test].rows) for test in folds_by_person(examples[unseen])]
     held_out = cross_validate(
         examples,
@@ -60,24 +61,33 @@ def transfer(
         lambda train: fit(examples[train], recipe, head, unseen[train]).model,
         lambda share: progress("Cross-validating", share),
     )
-    rival = _rival(examples, folds, active, progress) if active else None
+    rival = rival_of(examples, folds, active, progress) if active else None
     progress("Fitting", 0)
-    return Transferred(fit(examples, recipe, head, unseen), base is not None, held_out, rival)
+    fitted = fit(examples, recipe, head, unseen)
+    return Transferred(fitted.model, fitted.settings, f"{FOLDS} folds by patient", base is not None, held_out, rival)
 
 
-def _start(base: Known | None, count: int) -> tuple[Head | None, np.ndarray]:
-    return (base.model.head, ~base.seen) if base else (None, np.ones(count, bool))
+def starting_point(examples: Examples, base: Known | None) -> tuple[Known | None, np.ndarray]:
+    """The base if it can be used, and the examples that it has not seen."""
+    require_learnable(examples, FEWEST_PATIENTS, "patients")
+    if base and examples[~base.seen].head_count >= FEWEST_PATIENTS:
+        return base, ~base.seen
+    return None, np.ones(len(examples), bool)  # on a base that has seen nearly everybody, nothing could be tested
 
 
-def _rival(examples: Examples, folds: list[np.ndarray], active: Active, progress: Progress) -> Rival | None:
+def _head(base: Known | None) -> Head | None:
+    return base.model.head if base and isinstance(base.model, Model) else None
+
+
+def rival_of(examples: Examples, folds: list[np.ndarray], active: Active, progress: Progress) -> Rival | None:
     tested, scores = np.any(folds, axis=0), np.full(len(examples), np.nan)
     if examples[tested & ~active.seen].head_count >= FEWEST_PATIENTS:
         scores[~active.seen] = predict(active.model, examples[~active.seen]).score
         return Rival(scores, "as it is, on the patients that it has not seen")
-    head, unseen = _start(active.base, len(examples))
+    head, unseen = _head(active.base), ~active.base.seen if active.base else np.ones(len(examples), bool)
     recipe, folds = active.recipe, [test & unseen for test in folds]
     enough = min(examples[tested & unseen].head_count, examples[active.seen & unseen].head_count) >= FEWEST_PATIENTS
-    if recipe is None or not enough:
+    if recipe is None or recipe.is_network or not enough:  # a network would double the run's hours
         return None
 
     def refit(train: np.ndarray) -> Model:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from scoring.model import Model, Predictions
+from scoring.model import Model, Predictions, Scorer
 from training import metrics
 from training.examples import Examples
 from training.fitting import fit
@@ -28,7 +28,7 @@ class HeldOut:
     pooled_votes: np.ndarray | None
 
 
-def predict(model: Model, examples: Examples) -> Predictions:
+def predict(model: Scorer, examples: Examples) -> Predictions:
     return _joined([model.predict(chunk.features) for chunk in examples.chunks()])
 
 
@@ -39,10 +39,17 @@ def cross_validate(
     step: Callable[[float], None] = lambda share: None,
 ) -> HeldOut:
     """`train` gets the mask of a fold's training examples."""
-    parts, constant, pooled = [], [], []
+    parts = []
     for index, test in enumerate(folds):
         step(index / len(folds))
         parts.append(predict(train(~test), examples[test]))
+    return held_out(examples, folds, parts)
+
+
+def held_out(examples: Examples, folds: Sequence[np.ndarray], parts: list[Predictions]) -> HeldOut:
+    """From each fold's predictions."""
+    constant, pooled = [], []
+    for test in folds:
         constant.append(np.full(test.sum(), examples.scores[~test].mean()))
         if examples.votes is not None:
             pooled.append(np.tile(examples.votes[~test].mean(axis=0), (test.sum(), 1)))

@@ -41,7 +41,20 @@ class Invitation(models.Model):
     expires_at = models.DateTimeField()
 
 
+class RecoveryCode(models.Model):
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="recovery_codes")
+    digest = models.CharField(max_length=64)
+
+
+class Policy(models.Model):
+    """One row, or none for the defaults."""
+
+    second_factor_required = models.BooleanField(default=False)
+
+
 class AuditEntry(models.Model):
+    ERASED = -1  # in place of the patient
+
     at = models.DateTimeField(auto_now_add=True)
     user = models.ForeignKey(User, null=True, on_delete=models.PROTECT)  # null: the command line
     action = models.CharField(max_length=200)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
 
-from beautyclinic.accounts import audit
+from beautyclinic.accounts import audit, tokens
 from beautyclinic.accounts.models import Invitation, User
 from beautyclinic.errors import Refused
 
@@ -18,6 +18,12 @@ LINK_LIFETIME = timedelta(days=7)
 def attempted_username(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     """Normalised, so that changing the letter case buys no more guesses."""
     return User.normalize_username((credentials or request.POST).get("username") or "")
+
+
+def named(username: str) -> User:
+    if user := User.objects.filter(username=User.normalize_username(username)).first():
+        return user
+    raise Refused(f"There is no user named {username}.")
 
 
 def first_admin_token() -> str | None:
@@ -39,7 +45,8 @@ def invite(*, actor: User, user: User) -> str:
 
 @transaction.atomic
 def reset_password(*, actor: User | None, user: User) -> str:
-    """Ends the old password and every session that used it."""
+    """Ends the old password, every session that used it, and the person's API tokens."""
+    tokens.revoke(actor=actor, user=user)
     user.set_unusable_password()
     user.save(update_fields=["password"])
     audit.record(actor, f"reset the password of {user.username}")
@@ -63,6 +70,8 @@ def update_user(*, actor: User, user: User) -> None:
     if user.pk == actor.pk and not (user.is_admin and user.is_active):
         raise Refused("You cannot remove your own admin access. Ask another admin.")
     user.save()
+    if not user.is_active:
+        tokens.revoke(actor=actor, user=user)
     state = ", ".join(user.roles) if user.is_active else "disabled"
     audit.record(actor, f"changed {user.username}: {state}")
 

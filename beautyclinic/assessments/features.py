@@ -39,8 +39,22 @@ def features_of(face: Face, views: Iterable[str], picture: Picture | None = None
             continue
         picture = picture or picture_of(face.photo)
         found[name] = view.extract(picture.pixels, face.geometry)
-        np.save(buffer := io.BytesIO(), found[name])
-        file = files.store("features", buffer.getvalue())
-        if not Features.objects.get_or_create(face=face, extractor=view.extractor, defaults={"file": file})[1]:
-            files.discard(file)
+        _keep(face, view, found[name])
     return found
+
+
+def extract_together(pictures: dict[Face, Picture], views: Iterable[str]) -> None:
+    """Stores the features that these faces lack, with one pass of the trunk for each view."""
+    for view in map(features.VIEWS.__getitem__, views):
+        have = set(Features.objects.filter(face__in=pictures, extractor=view.extractor).values_list("face", flat=True))
+        if faces := [face for face in pictures if face.pk not in have]:
+            crops = np.array([view.crop(pictures[face].pixels, face.geometry) for face in faces])
+            for face, extracted in zip(faces, view.of_crops(crops), strict=True):
+                _keep(face, view, extracted)
+
+
+def _keep(face: Face, view: features.View, extracted: np.ndarray) -> None:
+    np.save(buffer := io.BytesIO(), extracted)
+    file = files.store("features", buffer.getvalue())
+    if not Features.objects.get_or_create(face=face, extractor=view.extractor, defaults={"file": file})[1]:
+        files.discard(file)

@@ -3,6 +3,7 @@ from django.db import models
 
 from beautyclinic.accounts.models import User
 from beautyclinic.patients.models import Photo
+from beautyclinic.vault.fields import Sealed, SealedBytes, StoredFile
 from scoring import geometry
 from scoring.findings import REFUSALS, WARNINGS
 
@@ -10,8 +11,8 @@ from scoring.findings import REFUSALS, WARNINGS
 class ModelVersion(models.Model):
     name = models.CharField(max_length=100, unique=True)
     sha256 = models.CharField(max_length=64, unique=True)
-    manifest_file = models.CharField(max_length=100)
-    weights_file = models.CharField(max_length=100)
+    manifest_file = StoredFile(max_length=100)
+    weights_file = StoredFile(max_length=100)
     card = models.JSONField()  # a copy of the bundle's, so that pages need not open the bundle
     parent = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="children")
     withdrawn = models.BooleanField(default=False)  # it was fitted on somebody who may no longer be used
@@ -34,10 +35,10 @@ class Face(models.Model):
 
     photo = models.ForeignKey(Photo, on_delete=models.CASCADE, related_name="faces")
     index = models.SmallIntegerField()  # among the photo's candidates
-    mesh = models.BinaryField()  # float64, in the decoded picture's pixels
+    mesh = SealedBytes()  # float64, in the decoded picture's pixels
     warnings = models.JSONField(default=list)
-    fingerprint = models.BinaryField()
-    portrait = models.CharField(max_length=100, blank=True)
+    fingerprint = SealedBytes()
+    portrait = StoredFile(max_length=100, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["photo", "index"], name="one_row_per_face")]
@@ -55,8 +56,8 @@ class Inspection(models.Model):
     """What the worker saw in a photo."""
 
     photo = models.OneToOneField(Photo, primary_key=True, on_delete=models.CASCADE, related_name="inspection")
-    preview = models.CharField(max_length=100, blank=True)
-    thumbnail = models.CharField(max_length=100, blank=True)
+    preview = StoredFile(max_length=100, blank=True)
+    thumbnail = StoredFile(max_length=100, blank=True)
     size = models.JSONField(default=list)  # width and height of the preview
     candidates = models.JSONField(default=list)  # each face's box in the preview
     picked = models.SmallIntegerField(null=True)  # by the doctor
@@ -71,7 +72,7 @@ class Inspection(models.Model):
 class Features(models.Model):
     face = models.ForeignKey(Face, on_delete=models.CASCADE, related_name="features")
     extractor = models.CharField(max_length=64)
-    file = models.CharField(max_length=100)
+    file = StoredFile(max_length=100)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["face", "extractor"], name="features_once")]
@@ -82,14 +83,14 @@ class Assessment(models.Model):
 
     face = models.ForeignKey(Face, on_delete=models.CASCADE, related_name="assessments")
     version = models.ForeignKey(ModelVersion, on_delete=models.PROTECT, related_name="assessments")
-    score = models.FloatField()
-    low = models.FloatField()
-    high = models.FloatField()
-    distribution = models.JSONField()
+    score = Sealed()
+    low = Sealed()
+    high = Sealed()
+    distribution = Sealed()
     warnings = models.JSONField()
     trained_on = models.BooleanField()  # the model, or its base, was fitted on this photo or this patient
-    heatmap = models.CharField(max_length=100, blank=True)
-    regions = models.JSONField(default=dict)
+    heatmap = StoredFile(max_length=100, blank=True)
+    regions = Sealed(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

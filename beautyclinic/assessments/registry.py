@@ -1,7 +1,8 @@
 """The clinic's model versions, and which one is active."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -11,7 +12,7 @@ from beautyclinic import files
 from beautyclinic.accounts import audit
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments.models import Activation, Face, ModelVersion
-from beautyclinic.errors import Refused
+from beautyclinic.errors import Damaged, Refused
 from scoring import bundle
 from scoring.bundle import Bundle, BundleError
 from scoring.fingerprint import among
@@ -19,27 +20,29 @@ from scoring.fingerprint import among
 _loaded: dict[str, Bundle] = {}
 
 
-def register(packed: bundle.Packed, parent: ModelVersion | None = None) -> ModelVersion:
-    if known := ModelVersion.objects.filter(sha256=packed.sha256).first():
-        try:
-            verify(known)
-        except BundleError:  # the same bundle again: it was withdrawn and is allowed once more, or was damaged
-            known.manifest_file, known.weights_file = (
-                files.store("models", packed.manifest),
-                files.store("models", packed.weights),
-            )
-        known.withdrawn = False
-        known.save()
-        return known
+def store(packed: bundle.Packed) -> tuple[str, str]:
+    return files.store("models", packed.manifest), files.store("models", packed.weights)
 
-    return ModelVersion.objects.create(
-        name=packed.name,
-        sha256=packed.sha256,
-        manifest_file=files.store("models", packed.manifest),
-        weights_file=files.store("models", packed.weights),
-        card=packed.card.as_json(),
-        parent=parent,
-    )
+
+def register(
+    packed: bundle.Packed, parent: ModelVersion | None = None, stored: tuple[str, str] | None = None
+) -> ModelVersion:
+    """The same bundle again gets new files: it was withdrawn and is allowed once more, or was damaged."""
+    manifest, weights = stored or store(packed)
+    about = {"name": packed.name, "card": packed.card.as_json(), "parent": parent}
+    with transaction.atomic():
+        version, _ = ModelVersion.objects.get_or_create(sha256=packed.sha256, defaults=about)
+        files.discard(version.manifest_file, version.weights_file)
+        version.manifest_file, version.weights_file, version.withdrawn = manifest, weights, False
+        version.save()
+    return version
+
+
+def delete_weights(version: ModelVersion) -> None:
+    """Its row stays, because scores name it."""
+    version.refresh_from_db()
+    files.discard(version.manifest_file, version.weights_file)
+    ModelVersion.objects.filter(pk=version.pk).update(manifest_file="", weights_file="")
 
 
 def active() -> ModelVersion:
@@ -61,22 +64,25 @@ def load(version: ModelVersion) -> Bundle:
     """Keeps the last one, since a worker uses the same for photo after photo."""
     if version.sha256 not in _loaded:
         _loaded.clear()
-        _loaded[version.sha256] = bundle.Packed(_manifest(version), files.read(version.weights_file)).open()
+        _loaded[version.sha256] = bundle.Packed(_manifest(version), _read(version.weights_file)).open()
     return _loaded[version.sha256]
 
 
 def verify(version: ModelVersion) -> None:
     """Raises BundleError. Streams the weights, which can be larger than a web process should be."""
     manifest = _manifest(version)
-    with default_storage.open(version.weights_file) as weights:
+    with _as_bundle_error(), default_storage.open(version.weights_file) as weights:
         bundle.read_manifest(manifest, files.sha256(weights))
 
 
 def activate(*, actor: User | None, version: ModelVersion) -> None:
+    withdrawn = Refused("This version was fitted on a patient who may no longer be used, so it cannot be activated.")
     if version.withdrawn:
-        raise Refused("This version was fitted on a patient who may no longer be used, so it cannot be activated.")
+        raise withdrawn
     verify(version)
     with transaction.atomic():
+        if ModelVersion.objects.get(pk=version.pk).withdrawn:  # while it was being verified
+            raise withdrawn
         if active() != version:
             Activation.objects.create(version=version, by=actor)
             audit.record(actor, f"activated model {version.name}")
@@ -98,7 +104,20 @@ def has_seen(loaded: Bundle, faces: Sequence[Face]) -> np.ndarray:
 def _manifest(version: ModelVersion) -> bytes:
     if not all(map(default_storage.exists, (version.manifest_file, version.weights_file))):
         raise BundleError("The model bundle is damaged: one of its files is missing.")
-    manifest = files.read(version.manifest_file)
+    manifest = _read(version.manifest_file)
     if hashlib.sha256(manifest).hexdigest() != version.sha256:
         raise BundleError("The model bundle is damaged: its manifest does not match its hash.")
     return manifest
+
+
+def _read(name: str) -> bytes:
+    with _as_bundle_error():
+        return files.read(name)
+
+
+@contextmanager
+def _as_bundle_error() -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        raise BundleError(f"The model bundle is damaged: one of its files is {error.how}.") from error

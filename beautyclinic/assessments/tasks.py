@@ -2,7 +2,7 @@
 
 from beautyclinic import files
 from beautyclinic.assessments import registry
-from beautyclinic.assessments.features import features_of, picture_of
+from beautyclinic.assessments.features import extract_together, features_of, picture_of
 from beautyclinic.assessments.models import Assessment, Face, Inspection
 from beautyclinic.jobs import services as jobs
 from beautyclinic.jobs.runner import Claim
@@ -16,31 +16,43 @@ from scoring.fingerprint import fingerprint
 THUMBNAIL_SIDE = 360
 
 
-def warm_up() -> None:
-    from scoring.trunk import trunk
-
-    trunk().warm_up()
+def prepare_photos(claims: list[Claim]) -> None:
+    """Finds the faces of waiting photos, and puts them through the trunk together."""
+    pictures = {}
+    for claim in claims:
+        inspection, claim.prepared = _inspect(claim)
+        if inspection and inspection.face and claim.prepared and not inspection.photo.unscored_because:
+            pictures[inspection.face] = claim.prepared
+    extract_together(pictures, registry.load(registry.active()).model.views)
 
 
 def process_photo(claim: Claim) -> None:
+    inspection, picture = _inspect(claim)
+    if inspection is None:
+        return
+    try:
+        if inspection.face and not inspection.photo.unscored_because:
+            _assess(claim, inspection.face, picture)
+    finally:  # after the score, which should not wait for them, and even without one
+        if picture:
+            _store_pictures(claim, inspection, picture)
+
+
+def _inspect(claim: Claim) -> tuple[Inspection | None, Picture | None]:
+    """The picture is decoded only where something still needs it."""
     photo = Photo.objects.select_related("visit__patient").filter(pk=claim.key).first()
     if photo is None:
-        return
+        return None, None
     inspection, _ = Inspection.objects.get_or_create(photo=photo)
-    picture = None
+    inspection.photo, picture = photo, claim.prepared
     try:
-        if not (inspection.preview and inspection.face and inspection.face.portrait):
+        if not (picture or (inspection.preview and inspection.face and inspection.face.portrait)):
             picture = picture_of(photo)
         if picture and not inspection.face and photo.view == Photo.View.FRONTAL:  # a minor is measured, not scored
             _find_face(claim, inspection, picture)
     except Refusal as refusal:
         Inspection.objects.filter(pk=photo.pk, picked=inspection.picked).update(refusal=refusal.code)
-    try:
-        if inspection.face and not photo.unscored_because:
-            _assess(claim, inspection.face, picture)
-    finally:  # after the score, which should not wait for them, and even without one
-        if picture:
-            _store_pictures(claim, inspection, picture)
+    return inspection, picture
 
 
 def _store_pictures(claim: Claim, inspection: Inspection, picture: Picture) -> None:
@@ -73,6 +85,7 @@ def _find_face(claim: Claim, inspection: Inspection, picture: Picture) -> None:
     )
     with claim.saving():
         face.save()
+        inspection.save(update_fields=["candidates"])
         # The doctor may have picked another face meanwhile; the job then runs again.
         if Inspection.objects.filter(pk=inspection.pk, picked=inspection.picked).update(face=face, refusal=""):
             inspection.face = face
@@ -83,7 +96,7 @@ def _assess(claim: Claim, face: Face, picture: Picture | None) -> None:
     if not face.assessments.filter(version=version).exists():
         bundle = registry.load(version)
         model = bundle.model
-        result = model.assess(features_of(face, model.head.views, picture), face.warnings)
+        result = model.assess(features_of(face, model.views, picture), face.warnings)
         with claim.saving():
             assessment = Assessment.objects.create(
                 face=face,
@@ -103,9 +116,9 @@ def draw_heatmap(claim: Claim) -> None:
     assessment = Assessment.objects.select_related("face__photo", "version").filter(pk=claim.key, heatmap="").first()
     if assessment is None:
         return
-    face, head = assessment.face, registry.load(assessment.version).model.head
+    face, model = assessment.face, registry.load(assessment.version).model
     picture = picture_of(face.photo)
-    grid = heatmap.attention(picture.pixels, face.geometry, head, features_of(face, head.views, picture))
+    grid = model.attention(picture.pixels, face.geometry, features_of(face, model.views, picture))
     assessment.heatmap = files.store("heatmaps", encode(heatmap.overlay(grid), "PNG"))
     assessment.regions = heatmap.region_shares(grid, face.geometry)
     with claim.saving():

@@ -1,4 +1,6 @@
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 
 class Job(models.Model):
@@ -41,3 +43,17 @@ class Job(models.Model):
         if not (self.heartbeat and self.stage_started and self.progress > 0.02):
             return None
         return (self.heartbeat - self.stage_started).total_seconds() * (1 - self.progress) / self.progress
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=timezone.now() - settings.JOB_LOST_AFTER)
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=120, unique=True)  # host and process
+    queue = models.CharField(max_length=20)
+    device = models.CharField(max_length=200, blank=True)
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()

@@ -5,18 +5,22 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from beautyclinic.errors import EXPLAINED
+from beautyclinic import files
+from beautyclinic.errors import EXPLAINED, outage
 from beautyclinic.jobs.models import Job
 from beautyclinic.jobs.services import MAX_ATTEMPTS, sweep
 from training.progress import Progress, silent
+
+OUTAGE_PATIENCE = 120  # seconds
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +35,7 @@ class Claim:
         self.key = job.key
         self.priority = job.priority
         self.row = Job.objects.filter(pk=job.pk, claim=token)
+        self.prepared: Any = None  # what its batch has already worked out
         self._stage = ""
         self._reported = 0.0
 
@@ -41,7 +46,7 @@ class Claim:
         now = timezone.now()
         started = {"stage_started": now} if stage != self._stage else {}
         self._stage, self._reported = stage, time.monotonic()
-        if not self.row.update(stage=stage, progress=share, heartbeat=now, **started):
+        if not self.row.update(stage=stage[:100], progress=share, heartbeat=now, **started):
             raise ClaimLost
 
     @contextmanager
@@ -53,14 +58,17 @@ class Claim:
             yield
 
 
-def drain(jobs: QuerySet[Job], progress: Progress = silent, watcher: Progress = silent) -> None:
+def drain(jobs: QuerySet[Job], progress: Progress = silent, watcher: Progress = silent, batch: int = 1) -> None:
     """`progress` follows the number of jobs, and `watcher` what each job reports."""
     queued = jobs.filter(status=Job.Status.QUEUED).order_by("priority", "id")
     total, done = queued.count(), 0
     while job := queued.first():
         progress("Processing photos", min(1, done / max(total, 1)))
-        run(job, watcher)
-        done += 1
+        # A job that has failed before goes alone, so that it cannot take others down with it.
+        together = batch > 1 and job.kind in settings.JOB_BATCHES and not job.attempts
+        taken = list(queued.filter(kind=job.kind, priority=job.priority, attempts=0)[:batch]) if together else [job]
+        run(taken, watcher)
+        done += len(taken)
 
 
 def finish(jobs: QuerySet[Job], progress: Progress = silent, watcher: Progress = silent) -> None:
@@ -73,33 +81,64 @@ def finish(jobs: QuerySet[Job], progress: Progress = silent, watcher: Progress =
         drain(jobs, progress, watcher)
 
 
-def run(job: Job, watcher: Progress = silent) -> None:
-    token = uuid.uuid4()
-    if not Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(
-        status=Job.Status.RUNNING,
-        claim=token,
-        heartbeat=timezone.now(),
-        attempts=F("attempts") + 1,
-        run_again=False,
-    ):
-        return
-    claim = Claim(job, token, watcher)
-    stop = repeat(lambda: claim.row.update(heartbeat=timezone.now()))
+def run(jobs: list[Job], watcher: Progress = silent) -> None:
+    """Those of these jobs, which are of one kind, that nobody else has taken."""
+    token, rows = uuid.uuid4(), Job.objects.filter(pk__in=[job.pk for job in jobs])
+    taken = rows.filter(status=Job.Status.QUEUED).update(
+        status=Job.Status.RUNNING, claim=token, heartbeat=timezone.now(), attempts=F("attempts") + 1, run_again=False
+    )
+    jobs = jobs if taken == len(jobs) else list(rows.filter(claim=token))
+    claims = [Claim(job, token, watcher) for job in jobs]
+    stop = repeat(lambda: rows.filter(claim=token).update(heartbeat=timezone.now()))
     try:
-        import_string(settings.JOB_KINDS[job.kind][1])(claim)
+        if len(claims) > 1:
+            _prepare(jobs[0].kind, claims)
+        for job, claim in zip(jobs, claims, strict=True):
+            _run(job, claim)
+    finally:
+        stop.set()
+
+
+def _prepare(kind: str, claims: list[Claim]) -> None:
+    try:
+        with files.storing():
+            import_string(settings.JOB_BATCHES[kind])(claims)
+    except Exception:  # each job does for itself what is left, and reports its own error
+        logger.exception("A batch of %s jobs failed", kind)
+
+
+def _run(job: Job, claim: Claim) -> None:
+    try:
+        with files.storing():
+            import_string(settings.JOB_KINDS[job.kind][1])(claim)
+        _finish(claim, Job.Status.DONE, "")
     except ClaimLost:
         pass
     except EXPLAINED as error:
         _finish(claim, Job.Status.FAILED, str(error))
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
+        trouble = outage(error)
+        if trouble and trouble.code == "database_away" and not _database_answers():
+            _wait_for_database()  # not the job's fault, so it costs no attempt
+            claim.row.update(status=Job.Status.QUEUED, claim=None, attempts=F("attempts") - 1)
+            return
         claim.row.filter(attempts__lt=MAX_ATTEMPTS).update(status=Job.Status.QUEUED, claim=None)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
-        _finish(claim, Job.Status.FAILED, f"The server hit an error ({cause}). Its log says where.")
-    else:
-        _finish(claim, Job.Status.DONE, "")
-    finally:
-        stop.set()
+        _finish(claim, Job.Status.FAILED, str(trouble or f"The server hit an error ({cause}). Its log says where."))
+
+
+def _database_answers() -> bool:
+    connection.close()
+    with suppress(Error):
+        connection.ensure_connection()
+    return connection.connection is not None
+
+
+def _wait_for_database() -> None:
+    deadline = time.monotonic() + OUTAGE_PATIENCE
+    while not _database_answers() and time.monotonic() < deadline:
+        time.sleep(0.5)
 
 
 def _finish(claim: Claim, status: str, error: str) -> None:
@@ -107,16 +146,16 @@ def _finish(claim: Claim, status: str, error: str) -> None:
         claim.row.update(status=Job.Status.QUEUED, attempts=0, claim=None)
 
 
-def repeat(action: Callable[[], object]) -> threading.Event:
-    """Runs `action` in a thread, several times within the time after which a job counts as lost."""
+def repeat(action: Callable[[], object], seconds: float | None = None) -> threading.Event:
+    """Runs `action` in a thread; by default several times within the time after which a job counts as lost."""
     stop = threading.Event()
 
     def loop() -> None:
-        while not stop.wait(settings.JOB_LOST_AFTER.total_seconds() / 6):
+        while not stop.wait(seconds or settings.JOB_LOST_AFTER.total_seconds() / 6):
             try:
                 action()
-            except DatabaseError:
-                logger.exception("The database could not be reached")
+            except Exception:  # the database, the disk or the bucket may be back next time
+                logger.exception("Background upkeep failed")
             finally:
                 connection.close()
 

@@ -3,10 +3,12 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
+from beautyclinic.accounts import audit
+from beautyclinic.accounts.models import User
 from beautyclinic.celery import app
 from beautyclinic.jobs.models import Job
 
@@ -41,6 +43,15 @@ def enqueue(kind: str, key: int, priority: int = NOW) -> None:
         transaction.on_commit(partial(nudge, queue))
 
 
+def retry(*, actor: User, jobs: QuerySet[Job]) -> int:
+    """Those that have failed."""
+    failed = list(jobs.filter(status=Job.Status.FAILED))
+    for job in failed:
+        enqueue(job.kind, job.key, job.priority)
+    audit.record(actor, f"retried {len(failed)} failed job(s)")
+    return len(failed)
+
+
 def cancel(kind: str, key: int) -> None:
     """A running job stops when it next reports progress."""
     pending = Job.objects.filter(kind=kind, key=key, status__in=Job.PENDING)
@@ -50,12 +61,12 @@ def cancel(kind: str, key: int) -> None:
 def nudge(queue: str) -> None:
     try:
         app.send_task("drain", args=[queue], queue=queue, retry=False)
-    except Exception:  # the job is saved, and the sweeper will announce it
+    except Exception:  # the job is saved, and an idle worker will find it
         logger.exception("The broker could not be reached")
 
 
 def sweep() -> None:
-    """Queues again what a dead worker held, and announces work whose message was lost."""
+    """Queues again what a dead worker held."""
     lost = Job.objects.filter(status=Job.Status.RUNNING, heartbeat__lt=timezone.now() - settings.JOB_LOST_AFTER)
     if lost.exists():
         lost.filter(attempts__gte=MAX_ATTEMPTS).update(
@@ -64,7 +75,3 @@ def sweep() -> None:
             error=f"The worker stopped {MAX_ATTEMPTS} times during this job.",
         )
         lost.update(status=Job.Status.QUEUED, claim=None)
-    for queue in queues():
-        jobs = Job.objects.filter(queue=queue)
-        if jobs.filter(status=Job.Status.QUEUED).exists() and not jobs.filter(status=Job.Status.RUNNING).exists():
-            nudge(queue)

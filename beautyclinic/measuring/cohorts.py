@@ -9,7 +9,8 @@ from django.db.models import F, Sum
 
 from beautyclinic.assessments.models import ModelVersion
 from beautyclinic.panel.models import PanelScore
-from beautyclinic.patients.models import Photo, Visit, fold
+from beautyclinic.patients.models import Photo, Visit
+from beautyclinic.patients.search import fold
 from training import estimates
 from training.estimates import Estimate
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from django.db.models import F
 
 from beautyclinic.assessments.models import Assessment, ModelVersion
 from beautyclinic.measuring.chart import Chart, amount, worded
@@ -104,7 +103,6 @@ def _errors_on_rated_pairs(version: ModelVersion) -> np.ndarray:
     rated = version.assessments.filter(
         trained_on=False, face__inspection__isnull=False, face__photo__panel_scores__kept=True
     )
-    misses = rated.values_list(
-        "face__photo__visit__patient", "face__photo__visit__stage", F("score") - F("face__photo__panel_scores__mean")
-    )
+    columns = ("face__photo__visit__patient", "face__photo__visit__stage", "score", "face__photo__panel_scores__mean")
+    misses = ((patient, stage, score - panel) for patient, stage, score, panel in rated.values_list(*columns))
     return np.array(list(paired_changes(misses).values()))

@@ -2,13 +2,14 @@ from django.db import models
 
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments.models import Face
+from beautyclinic.vault.fields import Sealed
 
 
 class Landmarks(models.Model):
     """As the network found them. They belong to the face, so scoring it again leaves them alone."""
 
     face = models.OneToOneField(Face, primary_key=True, on_delete=models.CASCADE, related_name="landmarks")
-    points = models.JSONField()  # by name, in the preview's pixels
+    points = Sealed()  # by name, in the preview's pixels
     network = models.CharField(max_length=64)  # its bundle's hash
     errors = models.JSONField()  # that network's held-out error for each measurement
     focal_length = models.FloatField(null=True)
@@ -21,7 +22,7 @@ class Correction(models.Model):
 
     landmarks = models.ForeignKey(Landmarks, on_delete=models.CASCADE, related_name="corrections")
     subject = models.CharField(max_length=30)  # one of the above, or the name of a point
-    value = models.JSONField(null=True)
+    value = Sealed(null=True)
     by = models.ForeignKey(User, on_delete=models.PROTECT)
     at = models.DateTimeField(auto_now_add=True)
 

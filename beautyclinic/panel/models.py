@@ -4,6 +4,7 @@ from django.db import models
 
 from beautyclinic.accounts.models import User
 from beautyclinic.patients.models import Photo
+from beautyclinic.vault.fields import StoredFile
 from training.panel.screening import REASONS
 from training.scales import Scale
 
@@ -130,8 +131,8 @@ class Import(models.Model):
 
     kind = models.CharField(max_length=10, choices=Kind)
     by = models.ForeignKey(User, on_delete=models.PROTECT)
-    file = models.CharField(max_length=100, blank=True)
-    manifest = models.CharField(max_length=100, blank=True)
+    file = StoredFile(max_length=100, blank=True)
+    manifest = StoredFile(max_length=100, blank=True)
     options = models.JSONField()
     report = models.JSONField(null=True)
     confirmed = models.BooleanField(default=False)

@@ -1,6 +1,7 @@
 """A rater's way through a study."""
 
 import uuid
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
@@ -34,6 +35,27 @@ def undoable(rater: Rater) -> Rating | None:
     return recent.filter(photo__in=showable_photos()).order_by("-pk").first()
 
 
+@dataclass(frozen=True)
+class Place:
+    rater: Rater
+    done: int
+    total: int
+    next: list[uuid.UUID]
+    undo: uuid.UUID | None
+
+
+def place_of(rater: Rater) -> Place:
+    left, done, last = unanswered().filter(rater=rater), rater.ratings.count(), undoable(rater)
+    upcoming = list(left.values_list("token", flat=True)[:2])
+    return Place(rater, done, done + left.count(), upcoming, last.presentation.token if last else None)
+
+
+def portrait_for(user: User, token: uuid.UUID) -> str:
+    """The stored file, or nothing unless this is a turn of theirs that is still open."""
+    turn = unanswered().filter(token=token, rater__user=user)
+    return turn.values_list("photo__inspection__face__portrait", flat=True).first() or ""
+
+
 @transaction.atomic
 def answer(
     *, rater: Rater, token: uuid.UUID, value: int | None, skipped: str = "", seconds: float | None = None
@@ -46,7 +68,7 @@ def answer(
         value is not None and not study.scale_low <= value <= study.scale_high
     ):
         raise Refused(f"Give a whole number from {study.scale_low} to {study.scale_high}, or a reason to skip.")
-    turn = rater.presentations.select_for_update().filter(token=token).first()
+    turn = rater.presentations.filter(token=token).first()
     if turn and turn.rating:
         return (turn.rating.value, turn.rating.skipped) == (value, skipped)
     if turn is None or not unanswered().filter(pk=turn.pk).exists():

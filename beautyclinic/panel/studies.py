@@ -24,7 +24,7 @@ def showable_photos() -> QuerySet[Photo]:
 
 
 def named(name: str) -> Study | None:
-    return Study.objects.filter(name__iexact=name.strip()).first()
+    return next((study for study in Study.objects.all() if study.name.casefold() == name.strip().casefold()), None)
 
 
 @transaction.atomic

@@ -1,20 +1,17 @@
-import unicodedata
 import uuid
 from datetime import date, timedelta
 from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Exists, F, OuterRef
 
 from beautyclinic.accounts.models import User
+from beautyclinic.patients import search
+from beautyclinic.patients.search import fold
+from beautyclinic.vault.fields import StoredFile
 
 ADULT_AGE = 18
-
-
-def fold(text: str) -> str:
-    """For matching: without letter case, accents or doubled spaces."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+COMMON = 1500  # a word with more matches fills a page sooner by reading the newest patients
 
 
 class Purpose(models.TextChoices):
@@ -33,10 +30,13 @@ class PatientQuerySet(models.QuerySet["Patient"]):
         return self.filter(Exists(standing.filter(patient=OuterRef("pk"))))
 
     def search(self, query: str) -> "PatientQuerySet":
-        found = self
-        for word in fold(query).replace(",", " ").split()[:10]:
-            found = found.filter(search_text__contains=word)
-        return found
+        found, narrowest, fewest = self, None, COMMON
+        for word in search.words(query):
+            found, start = found.filter(search_text__contains=word), word[-search.TERM_LENGTH :]
+            matches = SearchTerm.objects.filter(term__gte=start, term__lt=start + search.AFTER_EVERY_LETTER)
+            if (count := matches[:fewest].count()) < fewest:
+                narrowest, fewest = matches, count
+        return found if narrowest is None else found.filter(pk__in=narrowest.values("patient"))
 
 
 class Patient(models.Model):
@@ -69,11 +69,14 @@ class Patient(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @transaction.atomic
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.record_key = fold(self.record_number)[:255]
         self.search_text = fold(f"{self.record_number} {self.name} {self.birth_date or ''}")
         self.adult_from = self._coming_of_age()
         super().save(*args, **kwargs)
+        self.search_terms.all().delete()
+        SearchTerm.objects.bulk_create(SearchTerm(patient=self, term=term) for term in search.terms(self.search_text))
 
     def _coming_of_age(self) -> date | None:
         if born := self.birth_date:  # counted from the first of the month, so 29 February becomes 1 March
@@ -87,6 +90,14 @@ class Patient(models.Model):
     def consents(self) -> set[str]:
         newest = dict(self.consent_events.order_by("pk").values_list("purpose", "given"))
         return {purpose for purpose, given in newest.items() if given}
+
+
+class SearchTerm(models.Model):
+    patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="search_terms")
+    term = models.CharField(max_length=search.TERM_LENGTH)
+
+    class Meta:
+        indexes = [models.Index(fields=["term", "patient"], name="search_by_term")]
 
 
 class Consent(models.Model):
@@ -141,7 +152,7 @@ class Photo(models.Model):
 
     visit = models.ForeignKey(Visit, on_delete=models.CASCADE, related_name="photos")
     view = models.CharField(max_length=20, choices=View, default=View.FRONTAL)
-    original = models.CharField(max_length=100)
+    original = StoredFile(max_length=100)
     file_name = models.CharField(max_length=255)
     format = models.CharField(max_length=10)
     sha256 = models.CharField(max_length=64, unique=True)

@@ -13,15 +13,25 @@ from beautyclinic.accounts.models import User
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.patients.models import Consent, Patient, Photo, Purpose, Visit
+from beautyclinic.patients.search import fold
 from beautyclinic.patients.signals import record_changed
+from scoring import dicom
 from scoring.decode import identify
 
 OLDEST_AGE = 120
 
 
+def with_record(number: str) -> Patient:
+    if patient := Patient.objects.filter(record_key=fold(number)).first():
+        return patient
+    raise Refused("No patient has this record number.")
+
+
 @transaction.atomic
 def save_patient(*, actor: User | None, patient: Patient) -> Patient:
     created = patient.pk is None
+    if not created and not Patient.objects.filter(pk=patient.pk).exists():  # saving would bring them back
+        raise Refused("This patient has been erased.")
     if patient.birth_date:
         if not 0 <= (patient.age_on(timezone.localdate()) or 0) <= OLDEST_AGE:
             raise Refused(f"The birth date is in the future, or over {OLDEST_AGE} years ago.")
@@ -95,18 +105,23 @@ def add_photo(
     kind, sha256 = identify(file), files.sha256(file)
     if known := Photo.objects.filter(sha256=sha256).first():
         return known, False
-    original = files.store("originals", File(file))
-    try:
+    require_own(visit.patient, dicom.subject(file))
+    with files.storing():
+        original = files.store("originals", File(file))
         with transaction.atomic():
+            if known := Photo.objects.filter(sha256=sha256).first():  # the same photo, arriving twice at once
+                files.discard(original)
+                return known, False
             photo = Photo(visit=visit, view=view, original=original, file_name=name[-255:], format=kind, sha256=sha256)
             file_photo(actor=actor, photo=photo, priority=priority)
-    except IntegrityError:  # the same photo, arriving twice at once
-        files.discard(original)
-        return Photo.objects.get(sha256=sha256), False
-    except Exception:
-        files.discard(original)
-        raise
     return photo, True
+
+
+def require_own(patient: Patient, subject: dicom.Subject | None) -> None:
+    if subject and subject.record_number and fold(subject.record_number) != fold(patient.record_number):
+        raise Refused(
+            f"This DICOM file is of record {subject.record_number[:100]}, and not of {patient.record_number}."
+        )
 
 
 @transaction.atomic

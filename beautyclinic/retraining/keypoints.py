@@ -1,11 +1,8 @@
 """Training a keypoint network as a job, on a folder or on the points that doctors have corrected."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from django.conf import settings
-from django.db import transaction
 from django.db.models import F
 
 from beautyclinic import files
@@ -16,11 +13,12 @@ from beautyclinic.patients.models import Photo, Purpose
 from beautyclinic.retraining.models import KeypointFace, Run
 from scoring.decode import Picture
 from scoring.landmarks.names import NAMES
+from training.bench import Bench
 from training.keypoints import runs
 from training.keypoints.pointsets import Marked, PointSet, read_folder
 
 
-def train_keypoints(claim: Claim, run: Run) -> None:
+def train_keypoints(claim: Claim, run: Run, bench: Bench) -> None:
     folder = run.options["folder"]
     corrected = [] if folder else _corrected()
     points = (
@@ -28,7 +26,7 @@ def train_keypoints(claim: Claim, run: Run) -> None:
         if folder
         else PointSet(f"{len(corrected)} faces corrected in this clinic", NAMES, list(map(_marked, corrected)))
     )
-    outcome = runs.run(points, run.recipe, run.options["steps"], settings.FEATURE_CACHE / "checkpoints", claim.progress)
+    outcome = runs.run(points, run.recipe, run.options["steps"], bench.checkpoints, claim.progress)
     contents = outcome.pictures | {"manifest": outcome.packed.manifest, "weights": outcome.packed.weights}
     run.report, run.files = (
         outcome.report,
@@ -48,7 +46,7 @@ def discard_lapsed(**_: object) -> None:
         face__photo__in=Photo.objects.usable_for(Purpose.TRAINING), face__photo__visit__patient=F("patient")
     )
     for run in Run.objects.filter(pk__in=KeypointFace.objects.exclude(pk__in=allowed).values("run")):
-        transaction.on_commit(partial(files.discard, *run.files.values()))
+        files.discard(*run.files.values())
         Run.objects.filter(pk=run.pk).update(files={})
         KeypointFace.objects.filter(run=run).delete()
 

@@ -1,5 +1,6 @@
 """From a snapshot's labels to a bundle and its report."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ from beautyclinic.assessments.features import features_of
 from beautyclinic.assessments.models import Face, ModelVersion
 from beautyclinic.retraining.models import Label
 from scoring.bundle import Bundle, BundleError, Card
-from scoring.features import SHAPE
 from scoring.fingerprint import BYTES, same_photo_groups
+from training.architectures import recipes as networks
+from training.bench import Bench
 from training.examples import Examples
 from training.fitting import require_learnable
 from training.judging import judge
-from training.progress import Progress
 from training.recipes import RECIPES, Recipe
-from training.splits import FOLDS
+from training.shelf import room_for
 from training.transfer import FEWEST_PATIENTS, Active, Known, transfer
 
 NOT_RECORDED = "not recorded"
@@ -24,7 +25,12 @@ _AGE_BANDS = ((30, "18 to 29"), (45, "30 to 44"), (60, "45 to 59"), (999, "60 an
 
 
 def learn(
-    labels: list[Label], recipe: Recipe, base: ModelVersion | None, rival: ModelVersion | None, progress: Progress
+    labels: list[Label],
+    recipe: Recipe,
+    base: ModelVersion | None,
+    rival: ModelVersion | None,
+    options: dict[str, Any],
+    bench: Bench,
 ) -> tuple[Bundle, dict[str, Any]]:
     faces = [label.face for label in labels]
     fingerprints = np.array([np.frombuffer(face.fingerprint, np.uint8) for face in faces], np.uint8).reshape(-1, BYTES)
@@ -36,6 +42,7 @@ def learn(
 
     bundles = _open(base, rival)
 
+    @cache
     def known(version: ModelVersion) -> Known:
         seen = registry.has_seen(bundles[version], faces)
         return Known(bundles[version].model, np.isin(people, people[seen]))
@@ -46,9 +53,13 @@ def learn(
         active = Active(
             bundles[rival].model, known(rival).seen, own_recipe, known(rival.parent) if rival.parent else None
         )
-    views = {*recipe.views, *(view for bundle in bundles.values() for view in bundle.model.head.views)}
-    examples.all_features.update(_features(faces, views, progress))
-    result = transfer(examples, recipe, known(base) if base else None, active, progress)
+    views = {*recipe.views, *(view for bundle in bundles.values() for view in bundle.model.views)}
+    examples.all_features.update(_features(faces, views, bench))
+    start = known(base) if base else None
+    if recipe.is_network:
+        result = networks.transfer(examples, recipe.name, options, start, active, bench)
+    else:
+        result = transfer(examples, recipe, start, active, bench.progress)
 
     report = judge(examples, result, _groups(faces))
     for case in report["worst"]:
@@ -72,12 +83,12 @@ def learn(
         photos=len(labels),
         clinic_panel=True,
         base=base.name if base and parent else None,
-        holds_features=bool(result.fitted.model.head.kernels),
-        settings=result.fitted.settings,
-        metrics=report["overall"] | {"constant": report["constant"], "method": f"{FOLDS} folds by patient"},
+        holds_features=result.model.holds_features,
+        settings=result.settings,
+        metrics=report["overall"] | {"constant": report["constant"], "method": result.method},
     )
     seen_photos = np.concatenate([parent.seen_photos, fingerprints]) if parent else fingerprints
-    return Bundle(card, result.fitted.model, seen_photos, tuple(sorted({face.patient_key for face in faces}))), report
+    return Bundle(card, result.model, seen_photos, tuple(sorted({face.patient_key for face in faces}))), report
 
 
 def _open(base: ModelVersion | None, rival: ModelVersion | None) -> dict[ModelVersion, Bundle]:
@@ -92,10 +103,10 @@ def _open(base: ModelVersion | None, rival: ModelVersion | None) -> dict[ModelVe
         return bundles
 
 
-def _features(faces: list[Face], views: set[str], progress: Progress) -> dict[str, np.ndarray]:
-    stacked = {view: np.empty((len(faces), *SHAPE), np.float32) for view in views}
+def _features(faces: list[Face], views: set[str], bench: Bench) -> dict[str, np.ndarray]:
+    stacked = {view: room_for(view, len(faces), bench.cache.folder) for view in views}
     for index, face in enumerate(faces):
-        progress("Reading faces", index / len(faces))
+        bench.progress("Reading faces", index / len(faces))
         for view, features in features_of(face, views).items():
             stacked[view][index] = features
     return stacked

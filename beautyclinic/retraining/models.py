@@ -2,9 +2,9 @@ from django.db import models
 
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments.models import Face, ModelVersion
-from beautyclinic.jobs import services as jobs
 from beautyclinic.jobs.models import Job
 from beautyclinic.patients.models import Patient
+from beautyclinic.vault.fields import StoredFiles
 
 
 class Run(models.Model):
@@ -13,6 +13,7 @@ class Run(models.Model):
         PRETRAIN = "pretrain", "Pre-training"
         REFIT = "refit", "Refit after a withdrawal"
         KEYPOINTS = "keypoints", "Keypoint training"
+        EXPERIMENT = "experiment", "Experiment"
 
     kind = models.CharField(max_length=10, choices=Kind)
     recipe = models.CharField(max_length=50)
@@ -23,11 +24,12 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     version = models.ForeignKey(ModelVersion, null=True, on_delete=models.PROTECT, related_name="runs")
     report = models.JSONField(null=True)
-    files = models.JSONField(default=dict)  # a keypoint run's network and pictures
+    files = StoredFiles(default=dict)  # a keypoint run's network and pictures
+    curves = models.JSONField(default=list)  # a network's latest trainings: title, and losses by epoch
+    expected_seconds = models.FloatField(null=True)
+    restarts = models.SmallIntegerField(default=0)  # because a patient in it was erased
 
-    @property
-    def job(self) -> Job | None:
-        return jobs.find("training", self.pk)
+    job: Job | None  # set by services.with_jobs
 
 
 class Label(models.Model):

@@ -1,5 +1,7 @@
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -10,19 +12,56 @@ from beautyclinic.assessments.models import Activation, ModelVersion
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.jobs.models import Job
-from beautyclinic.retraining.labels import still_allowed
+from beautyclinic.retraining.forms import NetworkForm
+from beautyclinic.retraining.labels import available, still_allowed
 from beautyclinic.retraining.models import Label, Run
+from training.architectures.settings import choose
+from training.experiments import budget
 from training.keypoints.runs import DEFAULT_STEPS, MOST_STEPS
+from training.recipes import DEFAULT, RECIPES
+from training.transfer import FEWEST_PATIENTS
+
+NO_BASE = "none"
 
 
 def bases() -> QuerySet[ModelVersion]:
     """A clinic's model is never a base: a withdrawal would then reach through a whole line of them."""
-    return ModelVersion.objects.filter(card__clinic_panel=False).order_by("-pk")
+    return ModelVersion.objects.filter(card__clinic_panel=False, withdrawn=False).order_by("-pk")
 
 
-def default_base() -> ModelVersion:
-    active = registry.active()
-    return active.parent or bases().filter(pk=active.pk).first() or bases().earliest("pk")
+def default_base(recipe: str = DEFAULT) -> ModelVersion | None:
+    """The active model or its base if that suits the recipe; else the shipped model, or a network's newest base."""
+    active, wanted = registry.active(), RECIPES[recipe]
+    suitable = [base for base in bases() if wanted.can_start_from(RECIPES[base.card["recipe"]])]
+    in_use = [base for base in suitable if base.pk in (active.pk, active.parent_id)]
+    return next(iter(in_use or (suitable if wanted.is_network else suitable[::-1])), None)
+
+
+def base_named(name: str | None, recipe: str) -> ModelVersion | None:
+    return None if name == NO_BASE else registry.named(name) if name else default_base(recipe)
+
+
+def network_options(recipe: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of `given` that are set, checked."""
+    options = {name: given[name] for name in NetworkForm.base_fields if given.get(name) not in (None, "")}
+    if options and not RECIPES[recipe].is_network:
+        raise Refused(f"The recipe {recipe} has no option {next(iter(options))}. That is for the papers' networks.")
+    if options.get("score_range", "").strip().lower() == "clinic":
+        scores = list(available().values_list("mean", flat=True))
+        if len(scores) < FEWEST_PATIENTS:
+            raise Refused(f"The clinic's range needs {FEWEST_PATIENTS} screened scores, and there are {len(scores)}.")
+        options["score_range"] = "{:.2f}-{:.2f}".format(*np.quantile(scores, [0.05, 0.95]))
+    if options:
+        choose(recipe, options)
+    return options
+
+
+def with_jobs(runs: Iterable[Run]) -> list[Run]:
+    runs = list(runs)
+    found = {job.key: job for job in Job.objects.filter(kind="training", key__in=[run.pk for run in runs])}
+    for run in runs:
+        run.job = found.get(run.pk)
+    return runs
 
 
 def unfinished() -> QuerySet[Run]:
@@ -39,15 +78,31 @@ def start(
     options: dict[str, Any] | None = None,
 ) -> Run:
     """Asking again for what is already under way returns that run."""
-    ModelVersion.objects.select_for_update().get(pk=registry.active().pk)  # so that two clicks take turns
     if base and base.card["clinic_panel"]:
         raise Refused(f"{base} was trained on this clinic's ratings, and cannot be a base. Choose a pre-trained model.")
+    if base and base.withdrawn:
+        raise Refused(f"{base} has been withdrawn, and cannot be a base.")
+    if base and not RECIPES[recipe].can_start_from(RECIPES[base.card["recipe"]]):
+        raise Refused(f"The recipe {recipe} cannot start from {base}, which is another kind of model.")
     wanted = Run(kind=kind, recipe=recipe, base=base, options=options or {}, by=actor)
     if current := unfinished().filter(kind=kind).first():
         if (current.recipe, current.base, current.options) != (wanted.recipe, wanted.base, wanted.options):
             raise Refused("A run with other settings is under way. Wait for it, or cancel it.")
         return current
     return _queued(wanted)
+
+
+def start_retraining(*, actor: User | None, recipe: str, base: str | None, options: Mapping[str, Any]) -> Run:
+    """`base` is a version's name, NO_BASE, or nothing for the usual one."""
+    network = network_options(recipe, options)
+    chosen = {"network": network} if network else {}
+    return start(actor=actor, kind=Run.Kind.RETRAIN, recipe=recipe, base=base_named(base, recipe), options=chosen)
+
+
+def start_experiment(*, actor: User | None, name: str, folder: str, options: Mapping[str, Any]) -> Run:
+    chosen = {key: options.get(key) for key in ("budget", *budget.OPTIONS)}
+    budget.choose(options["budget"], chosen)
+    return start(actor=actor, kind=Run.Kind.EXPERIMENT, recipe=name, options=chosen | {"folder": folder})
 
 
 def start_keypoints(*, actor: User | None, network: str, folder: str, steps: int | None) -> Run:
@@ -72,28 +127,42 @@ def review_versions(patient_ids: list[int] | None = None, **_: Any) -> None:
     if patient_ids is not None:
         labels = labels.filter(patient__in=patient_ids)
     lapsed = labels.exclude(pk__in=still_allowed(labels)).values("run__version")
-    for version in ModelVersion.objects.filter(pk__in=lapsed):
-        ModelVersion.objects.filter(pk=version.pk).update(withdrawn=True)
+    withdraw(ModelVersion.objects.filter(pk__in=lapsed))
+
+
+def withdraw(versions: Iterable[ModelVersion]) -> None:
+    """The active one is first in line for its refit. A pre-trained one has no snapshot here, and gets none."""
+    if not (versions := list(versions)):
+        return
+    active = registry.active()
+    ModelVersion.objects.filter(pk__in=[version.pk for version in versions]).update(withdrawn=True)
+    for version in sorted(versions, key=lambda version: version != active):
         audit.record(None, f"withdrew model {version}")
-        in_use = registry.active() == version
-        if in_use:  # not checked first: nothing may stand in the way of a withdrawal
+        if version == active:  # not checked first: nothing may stand in the way of a withdrawal
             Activation.objects.create(version=stand_in(version))
-        # A refit that was about to take over hands that on to its own refit.
-        due = version.runs.filter(options__take_over=True).exists() and not version.activations.exists()
-        options = {"take_over": in_use or due}
-        _queued(
-            Run(
-                kind=Run.Kind.REFIT,
-                recipe=version.card["recipe"],
-                base=version.parent,
-                replaces=version,
-                options=options,
-            )
-        )
+        if made_by := version.runs.filter(labels__isnull=False).order_by("pk").last():
+            # A refit that was about to take over hands that on to its own refit.
+            due = version.runs.filter(options__take_over=True).exists() and not version.activations.exists()
+            options = made_by.options | {"take_over": version == active or due}
+            base = bases().filter(pk=version.parent_id or 0).first()
+            _queued(Run(kind=Run.Kind.REFIT, recipe=made_by.recipe, base=base, replaces=version, options=options))
+
+
+def purge_replaced(refit: Run) -> None:
+    """Hands the withdrawn version's snapshot on to its refit, and deletes its weights."""
+    old = refit.replaces
+    assert old
+    if not refit.labels.exists():
+        kept = list(still_allowed(old.runs.latest("pk").labels.all()))
+        for label in kept:
+            label.pk, label.run = None, refit
+        Label.objects.bulk_create(kept)
+    Label.objects.filter(run__version=old).delete()
+    registry.delete_weights(old)
 
 
 def stand_in(withdrawn: ModelVersion) -> ModelVersion:
-    return withdrawn.parent or bases().earliest("pk")
+    return bases().filter(pk=withdrawn.parent_id or 0).first() or bases().earliest("pk")
 
 
 def _queued(run: Run) -> Run:

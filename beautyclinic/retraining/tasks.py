@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 
-from beautyclinic import files
 from beautyclinic.assessments import registry
 from beautyclinic.assessments.models import ModelVersion
 from beautyclinic.jobs import runner
@@ -14,34 +12,46 @@ from beautyclinic.jobs.models import Job
 from beautyclinic.jobs.runner import Claim
 from beautyclinic.panel.models import Study
 from beautyclinic.panel.screening import screen_study
-from beautyclinic.retraining import labels, services
+from beautyclinic.retraining import benches, labels, services
 from beautyclinic.retraining.keypoints import train_keypoints
 from beautyclinic.retraining.learning import learn
 from beautyclinic.retraining.models import Label, Run
 from scoring.bundle import Bundle
 from training import datasets, pretraining
+from training.bench import Bench
+from training.experiments import budget, table
 from training.recipes import RECIPES
 from training.scales import Scale
 
 
 def train(claim: Claim) -> None:
     run = Run.objects.get(pk=claim.key)
-    if run.kind == Run.Kind.REFIT:
-        _refit(claim, run)
-    elif run.kind == Run.Kind.KEYPOINTS:
-        if run.report is None:
-            train_keypoints(claim, run)
-    elif run.version is None:
-        (_pretrain if run.kind == Run.Kind.PRETRAIN else _retrain)(claim, run)
+    kinds = {
+        Run.Kind.PRETRAIN: _pretrain,
+        Run.Kind.RETRAIN: _retrain,
+        Run.Kind.REFIT: _refit,
+        Run.Kind.KEYPOINTS: train_keypoints,
+        Run.Kind.EXPERIMENT: _experiment,
+    }
+    if run.kind == Run.Kind.REFIT or not (run.version or run.report):
+        with benches.for_run(claim, run) as bench:
+            kinds[Run.Kind(run.kind)](claim, run, bench)
 
 
-def _pretrain(claim: Claim, run: Run) -> None:
+def _experiment(claim: Claim, run: Run, bench: Bench) -> None:
+    chosen = budget.choose(run.options["budget"], run.options)
+    run.report = table.run(run.recipe, Path(run.options["folder"]), chosen, bench)
+    with claim.saving():
+        run.save(update_fields=["report"])
+
+
+def _pretrain(claim: Claim, run: Run, bench: Bench) -> None:
     options = datasets.Options(Scale.parse(run.options["scale"]), research_only=run.options["research_only"])
     dataset = datasets.READERS[run.options["dataset"]](Path(run.options["folder"]), options)
-    _save(claim, run, pretraining.pretrain(dataset, RECIPES[run.recipe], settings.FEATURE_CACHE, claim.progress))
+    _save(claim, run, pretraining.pretrain(dataset, RECIPES[run.recipe], bench, run.options.get("network", {})))
 
 
-def _retrain(claim: Claim, run: Run) -> None:
+def _retrain(claim: Claim, run: Run, bench: Bench) -> None:
     if not run.labels.exists():
         # Freshly imported photos may not have had their faces found yet.
         runner.finish(
@@ -51,24 +61,18 @@ def _retrain(claim: Claim, run: Run) -> None:
         for study in Study.objects.all():
             screen_study(study)
         _keep(claim, labels.snapshot(run))
-    _learn(claim, run, rival=registry.active())
+    _learn(claim, run, bench, rival=registry.active())
 
 
-def _refit(claim: Claim, run: Run) -> None:
+def _refit(claim: Claim, run: Run, bench: Bench) -> None:
     old = run.replaces
     if old is None or not old.withdrawn:  # consent came back, and retraining made the very same bundle
         return
     # The old weights go first, so that they are gone even if too few patients are left to refit.
     with claim.saving():
-        if not run.labels.exists():
-            kept = list(labels.still_allowed(old.runs.latest("pk").labels.all()))
-            for label in kept:
-                label.pk, label.run = None, run
-            Label.objects.bulk_create(kept)
-        Label.objects.filter(run__version=old).delete()
-    files.discard(old.weights_file, old.manifest_file)
+        services.purge_replaced(run)
     if run.version is None:
-        _learn(claim, run, rival=None)
+        _learn(claim, run, bench, rival=None)
     new = ModelVersion.objects.get(runs=run)
     if run.options["take_over"] and not new.withdrawn and registry.active() == services.stand_in(old):
         registry.activate(actor=None, version=new)
@@ -79,10 +83,10 @@ def _keep(claim: Claim, snapshot: list[Label]) -> None:
         Label.objects.bulk_create(snapshot)
 
 
-def _learn(claim: Claim, run: Run, rival: ModelVersion | None) -> None:
+def _learn(claim: Claim, run: Run, bench: Bench, rival: ModelVersion | None) -> None:
     _drop_lapsed(run.labels.all())
     snapshot = list(run.labels.select_related("face__photo__visit__patient").defer("face__mesh").order_by("face"))
-    _save(claim, run, *learn(snapshot, RECIPES[run.recipe], run.base, rival, claim.progress))
+    _save(claim, run, *learn(snapshot, RECIPES[run.recipe], run.base, rival, run.options.get("network", {}), bench))
 
 
 def _drop_lapsed(snapshot: QuerySet[Label]) -> None:
@@ -94,7 +98,8 @@ def _drop_lapsed(snapshot: QuerySet[Label]) -> None:
 def _save(claim: Claim, run: Run, bundle: Bundle, report: dict[str, Any] | None = None) -> None:
     claim.progress("Saving", 0)
     packed = bundle.pack()
+    stored = registry.store(packed)
     with claim.saving():
-        run.version, run.report = registry.register(packed, run.base if bundle.card.base else None), report
+        run.version, run.report = registry.register(packed, run.base if bundle.card.base else None, stored), report
         run.save(update_fields=["version", "report"])
         services.review_versions()  # somebody may have withdrawn while this ran

@@ -17,13 +17,15 @@ from django.urls import URLPattern, path, reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
+from beautyclinic.accounts import second_factor
 from beautyclinic.accounts.models import ROLES, User
-from beautyclinic.errors import Refused
+from beautyclinic.errors import Damaged, Refused
 
 PUBLIC = None
 ANYONE = ROLES
 ADMIN, DOCTOR, RATER = ("admin",), ("doctor",), ("rater",)
 MEGABYTE = 1024**2
+VERIFIED_DEVICE = "verified_device"  # in the session
 
 
 class Request(HttpRequest):
@@ -36,6 +38,7 @@ class Request(HttpRequest):
 class Rule:
     roles: tuple[str, ...] | None = ()
     max_bytes: int = 2 * MEGABYTE
+    password_is_enough: bool = False  # for the pages of the second factor itself
 
 
 RULES: dict[str, Rule] = {}
@@ -46,9 +49,9 @@ def route(
     view: Callable[..., HttpResponseBase],
     name: str,
     roles: tuple[str, ...] | None,
-    **limits: int,
+    **rule: Any,
 ) -> URLPattern:
-    RULES[name] = Rule(roles, **limits)
+    RULES[name] = Rule(roles, **rule)
     return path(pattern, view, name=name)
 
 
@@ -64,11 +67,15 @@ def refusal(request: HttpRequest, message: str, status: int = 400) -> HttpRespon
 
 class AccessMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        if getattr(request.resolver_match, "namespace", "") == "api":  # it has tokens and rules of its own
+            return None
         rule = RULES.get(getattr(request.resolver_match, "url_name", ""), Rule())
         _end_if_idle(request)
         if rule.roles is not PUBLIC:
             if not isinstance(request.user, User):
-                return _sign_in_first(request)
+                return _go_first(request, "login")
+            if not rule.password_is_enough and (page := _second_factor_due(request, request.user)):
+                return _go_first(request, page)
             if not set(rule.roles) & set(request.user.roles):
                 raise PermissionDenied
         if int(request.META.get("CONTENT_LENGTH") or 0) > rule.max_bytes:
@@ -76,7 +83,7 @@ class AccessMiddleware(MiddlewareMixin):
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return refusal(request, str(error)) if isinstance(error, Refused) else None
+        return refusal(request, str(error)) if isinstance(error, Refused | Damaged) else None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         add_never_cache_headers(response)  # a shared tablet keeps no faces
@@ -96,9 +103,16 @@ def _end_if_idle(request: HttpRequest) -> None:
         request.session["active_at"] = now
 
 
-def _sign_in_first(request: HttpRequest) -> HttpResponse:
+def _second_factor_due(request: HttpRequest, user: User) -> str:
+    """The page that this session must pass first."""
+    if device := second_factor.device_of(user):
+        return "" if request.session.get(VERIFIED_DEVICE) == device.pk else "enter_code"
+    return "set_up_second_factor" if second_factor.is_required() else ""
+
+
+def _go_first(request: HttpRequest, page: str) -> HttpResponse:
     if not from_script(request):
-        return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+        return redirect_to_login(request.get_full_path() if request.method == "GET" else "/", page)
     response = refusal(request, "You are signed out. Sign in again.", 401)
-    response["HX-Redirect"] = reverse("login")
+    response["HX-Redirect"] = reverse(page)
     return response

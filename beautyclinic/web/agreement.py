@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 from django import forms
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from beautyclinic.accounts import audit
+from beautyclinic.downloads import table_download
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
-from beautyclinic.panel import export, rating, results, studies
+from beautyclinic.panel import export, results, studies
+from beautyclinic.panel.blinding import require_unblinded
 from beautyclinic.panel.models import Overrule, Rating, Screening, Study
 from beautyclinic.patients.models import Photo, Purpose
 from beautyclinic.web.access import Request
-from beautyclinic.web.downloads import table_download
 from beautyclinic.web.pages import page_of
 from training import estimates
 from training.panel.agreement import FORMS
@@ -101,14 +101,9 @@ def download(request: Request, pk: int, kind: str) -> FileResponse:
     return table_download(export.rows(study), f"study-{pk}-ratings", kind)
 
 
-def require_unblinded(request: Request, photo_ids: Any) -> None:
-    if rating.blind_to(request.user).intersection(photo_ids):
-        raise PermissionDenied("You still have some of these photos to rate. This page opens when you have finished.")
-
-
 def _unblinded(request: Request, pk: int) -> Study:
     study = get_object_or_404(Study, pk=pk)
-    require_unblinded(request, study.photos.values_list("pk", flat=True))
+    require_unblinded(request.user, study.photos.values_list("pk", flat=True))
     return study
 
 

@@ -84,4 +84,10 @@ def curves(checks: list[dict[str, float]], label: str, *names: str) -> dict[str,
         " ".join(f"{35 + 255 * check['step'] / steps:.1f},{160 - 150 * check[name] / top:.1f}" for check in checks)
         for name in names
     ]
-    return {"lines": lines, "top": top, "steps": steps, "label": label}
+    return {"lines": lines, "top": top, "steps": steps, "label": label, "unit": "Step"}
+
+
+@register.inclusion_tag("charts/curves.html")
+def loss_curves(losses: list[list[float]]) -> dict[str, object]:
+    checks = [{"step": epoch, "training": one, "validation": other} for epoch, (one, other) in enumerate(losses, 1)]
+    return curves(checks, "Loss", "training", "validation") | {"unit": "Epoch"}

@@ -5,12 +5,12 @@ from django.shortcuts import render
 
 from beautyclinic.accounts import audit
 from beautyclinic.assessments import registry
+from beautyclinic.downloads import table_download
 from beautyclinic.measuring.chart import charts
 from beautyclinic.measuring.cohorts import SOURCES, Cohort, cohorts
 from beautyclinic.panel import rating
 from beautyclinic.patients.models import Photo
 from beautyclinic.web.access import Request
-from beautyclinic.web.downloads import table_download
 from scoring.decode import encode
 from scoring.landmarks import morph
 

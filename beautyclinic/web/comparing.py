@@ -12,10 +12,10 @@ from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.measuring import comparison, reports
 from beautyclinic.measuring.chart import Chart
+from beautyclinic.panel.blinding import outcomes_for
 from beautyclinic.patients.models import Visit
 from beautyclinic.web.access import Request
 from beautyclinic.web.measuring import viewed_chart
-from beautyclinic.web.photos import outcomes_for
 from scoring.landmarks import morph
 
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django import forms
-from django.core.files.storage import default_storage
 from django.db.models import QuerySet
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from beautyclinic.errors import Refused
@@ -57,14 +56,3 @@ def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = 25) -> Page:
     number = max(1, int(typed)) if typed.isdecimal() and len(typed) < 9 else 1
     found = list(rows[(number - 1) * size : number * size + 1])
     return Page(found[:size], number, len(found) > size)
-
-
-def stored_file(name: str, content_type: str = "image/jpeg", download_as: str = "") -> FileResponse:
-    if not name or not default_storage.exists(name):
-        raise Http404
-    return FileResponse(
-        default_storage.open(name),
-        content_type=content_type,
-        as_attachment=bool(download_as),
-        filename=download_as or "image",
-    )

@@ -3,15 +3,20 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_otp.plugins.otp_totp.models import TOTPDevice
+from knox.models import AuthToken
 
-from beautyclinic.accounts import services
+from beautyclinic.accounts import second_factor, services, tokens
 from beautyclinic.accounts.models import ROLES, AuditEntry, User
 from beautyclinic.errors import Refused
-from beautyclinic.patients.models import Patient, fold
+from beautyclinic.patients.models import Patient
+from beautyclinic.patients.search import fold
 from beautyclinic.web.access import Request
 from beautyclinic.web.pages import form_page, page_of, posted
 
@@ -33,10 +38,16 @@ class PersonForm(InviteForm):
 
 
 def index(request: Request) -> HttpResponse:
+    devices = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)
     return render(
         request,
         "accounts/people.html",
-        {"page": page_of(request, User.objects.order_by("-is_active", "name"), 50)},
+        {
+            "page": page_of(
+                request, User.objects.annotate(has_second_factor=Exists(devices)).order_by("-is_active", "name"), 50
+            ),
+            "required": second_factor.is_required(),
+        },
     )
 
 
@@ -63,7 +74,15 @@ def edit(request: Request, pk: int) -> HttpResponse:
 
     form = PersonForm(*posted(request), instance=person)
     return form_page(
-        request, form, save, "accounts/person.html", title=str(person), person=person, back=reverse("people")
+        request,
+        form,
+        save,
+        "accounts/person.html",
+        title=str(person),
+        person=person,
+        back=reverse("people"),
+        device=second_factor.device_of(person),
+        tokens=AuthToken.objects.filter(user=person).count(),
     )
 
 
@@ -73,6 +92,25 @@ def reset_password(request: Request, pk: int) -> HttpResponse:
     if person == request.user:
         raise Refused("Change your own password from your account page.")
     return link_page(request, person, services.reset_password(actor=request.user, user=person))
+
+
+@require_POST
+def revoke(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    if "second_factor" not in request.POST:
+        tokens.revoke(actor=request.user, user=person)
+    elif person == request.user:
+        raise Refused("Change your own second factor from your account page.")
+    else:
+        second_factor.remove(actor=request.user, user=person)
+        messages.success(request, f"{person} can now sign in with the password alone, and set up a new second factor.")
+    return redirect("person", pk)
+
+
+@require_POST
+def policy(request: Request) -> HttpResponse:
+    second_factor.set_required(actor=request.user, required="require" in request.POST)
+    return redirect("people")
 
 
 def link_page(request: Request, person: User, token: str, back: str = "") -> HttpResponse:

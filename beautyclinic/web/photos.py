@@ -1,7 +1,5 @@
 """Uploading a photo, and its result."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -12,17 +10,18 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from beautyclinic.accounts import audit
-from beautyclinic.accounts.models import User
 from beautyclinic.assessments import registry
 from beautyclinic.assessments import services as assessments
 from beautyclinic.assessments.models import Assessment, Inspection
+from beautyclinic.downloads import stored_file
 from beautyclinic.errors import Refused
 from beautyclinic.measuring.chart import chart_of
-from beautyclinic.panel import rating
+from beautyclinic.panel.blinding import outcomes_for
 from beautyclinic.patients import services
-from beautyclinic.patients.models import Patient, Photo, Visit, fold
+from beautyclinic.patients.models import Patient, Photo, Visit
+from beautyclinic.patients.search import fold
 from beautyclinic.web.access import Request
-from beautyclinic.web.pages import form_page, posted, stored_file
+from beautyclinic.web.pages import form_page, posted
 from scoring.findings import Refusal
 
 
@@ -45,16 +44,6 @@ class PhotoForm(forms.Form):
         if record and patient is None:
             raise forms.ValidationError("No patient has this record number.")
         return patient
-
-
-def outcomes_for(user: User, photos: Iterable[Photo]) -> list[assessments.Outcome]:
-    """Every page gets its scores here, so that a doctor who also rates sees none too early."""
-    blind = rating.blind_to(user)
-    reason = "You are on the panel for this photo. Its scores are hidden until you have rated it."
-    return [
-        replace(one, assessments=[], withheld=reason) if one.photo.pk in blind else one
-        for one in assessments.outcomes(photos)
-    ]
 
 
 def viewed_photo(request: Request, pk: int) -> Photo:

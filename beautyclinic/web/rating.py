@@ -8,12 +8,11 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from beautyclinic.assessments.models import Face
+from beautyclinic.downloads import stored_file
 from beautyclinic.errors import Refused
 from beautyclinic.panel import rating
 from beautyclinic.panel.models import Rater, Rating
 from beautyclinic.web.access import Request
-from beautyclinic.web.pages import stored_file
 
 
 class AnswerForm(forms.Form):
@@ -58,8 +57,7 @@ def undo(request: Request, pk: int) -> JsonResponse:
 
 
 def image(request: Request, token: uuid.UUID) -> FileResponse:
-    turn = get_object_or_404(rating.unanswered(), token=token, rater__user=request.user)
-    return stored_file(Face.objects.get(inspection__photo=turn.photo_id).portrait)
+    return stored_file(rating.portrait_for(request.user, token))
 
 
 def _seat(request: Request, pk: int) -> Rater:
@@ -74,13 +72,6 @@ def _posted(request: Request) -> dict:
 
 
 def _state(rater: Rater) -> dict:
-    left, done, last = rating.unanswered().filter(rater=rater), rater.ratings.count(), rating.undoable(rater)
-    return {
-        "done": done,
-        "total": done + left.count(),
-        "next": [
-            {"token": token, "image": reverse("rating_image", args=[token])}
-            for token in left.values_list("token", flat=True)[:2]
-        ],
-        "undo": last.presentation.token if last else None,
-    }
+    place = rating.place_of(rater)
+    upcoming = [{"token": token, "image": reverse("rating_image", args=[token])} for token in place.next]
+    return {"done": place.done, "total": place.total, "next": upcoming, "undo": place.undo}

@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Value
+from django.db.models.functions import Lower
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,11 +16,12 @@ from beautyclinic.accounts import audit
 from beautyclinic.accounts import services as accounts
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments.models import Inspection
+from beautyclinic.downloads import stored_file
 from beautyclinic.panel import rating, studies
 from beautyclinic.panel.models import Rating, Study
 from beautyclinic.patients.models import Patient, Photo, Visit
 from beautyclinic.web.access import Request
-from beautyclinic.web.pages import form_page, page_of, posted, stored_file
+from beautyclinic.web.pages import form_page, page_of, posted
 from beautyclinic.web.people import link_page
 from training.scales import Scale
 
@@ -105,7 +107,7 @@ def pick_photos(request: Request, pk: int) -> HttpResponse:
     if stage := request.GET.get("stage"):
         offered = offered.filter(visit__stage=stage)
     if procedure := request.GET.get("procedure", "").strip():
-        offered = offered.filter(visit__procedure__icontains=procedure)
+        offered = offered.alias(procedure=Lower("visit__procedure")).filter(procedure__contains=Lower(Value(procedure)))
     if request.method == "POST":
         ticked = [int(one) for one in request.POST.getlist("photo") if one.isdecimal()]
         added = studies.add_photos(

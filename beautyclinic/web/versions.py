@@ -10,7 +10,7 @@ from beautyclinic.assessments import registry
 from beautyclinic.assessments.models import ModelVersion
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
-from beautyclinic.retraining import labels
+from beautyclinic.retraining import labels, services
 from beautyclinic.retraining.models import Run
 from beautyclinic.web.access import Request
 from beautyclinic.web.pages import page_of
@@ -24,7 +24,7 @@ def index(request: Request) -> HttpResponse:
         "active": registry.active(),
         "previous": registry.previous(),
         "page": page_of(request, ModelVersion.objects.order_by("-pk")),
-        "runs": Run.objects.select_related("version").defer("report").order_by("-pk")[:5],
+        "runs": services.with_jobs(Run.objects.defer("report", "curves").order_by("-pk")[:10]),
         "patients": labels.available().values("photo__visit__patient").distinct().count(),
         "fewest": FEWEST_PATIENTS,
         "form": RetrainForm(label_suffix=""),

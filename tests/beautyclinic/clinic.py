@@ -5,7 +5,7 @@ import io
 import numpy as np
 
 from beautyclinic import files
-from beautyclinic.assessments.models import Face, Features, Inspection
+from beautyclinic.assessments.models import Assessment, Face, Features, Inspection
 from beautyclinic.jobs.models import Job
 from beautyclinic.panel import studies
 from beautyclinic.panel.importing.ratings import import_ratings
@@ -56,3 +56,7 @@ def rated_patients(count, seed=0):
         + "\n".join(",".join([photo.file_name, *map(str, row)]) for photo, row in zip(photos, votes, strict=True))
     )
     return photos
+
+
+def stored_scores(photo):
+    return list(Assessment.objects.filter(face__photo=photo).order_by("pk").values_list("score", flat=True))

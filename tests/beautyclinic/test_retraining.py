@@ -56,7 +56,7 @@ def test_research_only_is_inherited_and_shown(photos, shipped, as_admin):
 
 
 def test_two_clicks_start_one_run_which_can_be_cancelled(photos, as_admin, monkeypatch):
-    [page] = {as_admin.post("/training/retrain/", {"recipe": "fast"}).url for _ in range(2)}
+    [page] = {as_admin.post("/training/retrain/", {"recipe": "fast", "base": "none"}).url for _ in range(2)}
     learn = tasks.learn
 
     def cancelled_meanwhile(*arguments):
@@ -73,7 +73,7 @@ def test_a_run_that_was_cut_off_finishes_on_its_own_snapshot(photos, as_admin, m
     def killed(*_):
         raise SystemExit
 
-    as_admin.post("/training/retrain/", {"recipe": "fast"})
+    as_admin.post("/training/retrain/", {"recipe": "fast", "base": "none"})
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(tasks, "learn", killed)
         work()
@@ -85,9 +85,9 @@ def test_a_run_that_was_cut_off_finishes_on_its_own_snapshot(photos, as_admin, m
 
 
 @pytest.mark.parametrize("file", ["weights_file", "manifest_file"])
-def test_a_damaged_bundle_is_refused_and_the_active_model_carries_on(photos, as_admin, file):
+def test_a_damaged_bundle_is_refused_and_the_active_model_carries_on(photos, as_admin, file, settings):
     shipped, version = registry.active(), registry.named(command("retrain")[0]["model"])
-    with default_storage.open(getattr(version, file), "ab") as stored:
+    with (settings.MEDIA_ROOT / getattr(version, file)).open("ab") as stored:
         stored.write(b" ")
     assert "damaged" in as_admin.post(f"/models/{version.pk}/activate/").text
     assert registry.active() == shipped
@@ -129,7 +129,7 @@ def test_with_too_few_left_to_refit_the_base_takes_over(photos):
         withdraw(photo)
     work()
     assert registry.active() == shipped
-    assert "there are 18" in Run.objects.latest("pk").job.error
+    assert "there are 18" in jobs.find("training", Run.objects.latest("pk").pk).error
 
 
 def test_a_withdrawal_during_the_run_is_honoured(photos, monkeypatch):

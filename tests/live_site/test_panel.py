@@ -1,3 +1,4 @@
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -132,9 +133,8 @@ def test_fifteen_raters_at_once_lose_and_duplicate_nothing(clinic, open_page, lo
     assert len(given) == 15 * 7
     assert sorted(value for value, _ in saved(site, study)) == sorted(given)
     wait_for(lambda: not site.query("select id from jobs_job where kind = 'screening' and status != 'done'"))
-    assert site.query(f"select json_extract(summary, '$.ratings') from panel_screening where study_id = {study}") == [
-        (15 * PHOTOS,)
-    ]
+    [(summary,)] = site.query(f"select summary from panel_screening where study_id = {study}")
+    assert json.loads(summary)["ratings"] == 15 * PHOTOS
 
     page = open_page(820, 1100)
     page.context.add_cookies([{"name": "sessionid", "value": admin.session.cookies["sessionid"], "url": site.url}])

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.beautyclinic import clinic
 from tests.live import Site, wait_for
 
 
@@ -21,7 +22,7 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
             click("link", "Done")
 
         def shown_score():
-            page.goto(f"{site.url}/photos/1/")
+            page.goto(f"{site.url}/photos/{first}/")
             return page.locator("#result").inner_text()
 
         click("link", "Studies")
@@ -31,6 +32,7 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
             page.get_by_label(label).check()
         look(page, "import-form")
         confirm("import-photos")
+        [(first,)] = site.query("select min(id) from patients_photo")
         click("link", "Import ratings")
         page.get_by_label("Sheet").set_input_files(tmp_path / "ratings.csv")
         page.get_by_label("Scale").select_option("1-7")
@@ -58,7 +60,7 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
         click("button", "Score all photos")
         look(page, "models")
         wait_for(lambda: site.query("select count(*) from assessments_assessment") == [(60,)])
-        [(old,), (new,)] = site.query("select score from assessments_assessment where face_id = 1 order by id")
+        old, new = site.call(clinic.stored_scores, first)
         assert abs(new - old) > 0.01
         assert "from this clinic's rating panel" in shown_score()
         expect(page.locator("#score")).to_have_text(f"{new:.1f}")

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests import factories
+from tests.beautyclinic import clinic
 
 
 def test_from_the_first_admin_link_to_a_score_and_its_heatmap(site, open_page, accept, look, tmp_path):
@@ -38,7 +39,7 @@ def test_from_the_first_admin_link_to_a_score_and_its_heatmap(site, open_page, a
     cards.nth(0).click()
     heatmap = page.locator("#heatmap")
     expect(heatmap).to_have_js_property("naturalWidth", 224)
-    [(stored,)] = site.query("select score from assessments_assessment")
+    [stored] = site.call(clinic.stored_scores, 1)
     expect(page.locator("#score")).to_have_text(f"{stored:.1f}")
     expect(page.locator("main")).to_contain_text("not this clinic's raters")
     look(page, "result")

@@ -4,19 +4,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scoring import weights
+from scoring import device, trunk, weights
 from scoring.features import POOLED
-from scoring.trunk import trunk
+from tests import factories
 from training.recipes import TRUNK_PARAMETERS
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/siglip2.json").read_text())
 
 
-def test_the_trunk_matches_the_reference_implementation():
-    y, x = np.mgrid[:224, :224]
-    features = trunk().features(
-        np.stack([(x * y // 50) % 256, (3 * x + y) % 256, (x // 20 + y // 30) % 2 * 200], axis=-1)
-    )
+@pytest.mark.parametrize("runtime", [trunk.build, lambda on: trunk.for_gradients()], ids=["OpenVINO", "Keras"])
+def test_the_trunk_matches_the_reference_implementation(runtime):
+    features = runtime(device.REFERENCE).features(factories.pattern()[None])[0]
     for name, row in {"block8": 0, "block12": 4, "pooled": POOLED}.items():
         assert features[row, ::12] == pytest.approx(REFERENCE[name], abs=2e-3)
 

@@ -14,3 +14,11 @@ def examples(count, seed=0, photos_each=1, noise=0.15, views=("standard",)):
     }
     scores = np.clip(3 + 0.5 * traits[:, 0] + rng.normal(0, noise, count), 1, 5)
     return Examples.of(features, scores, np.arange(count) // photos_each)
+
+
+def shaded_crops(count):
+    """Noise whose brightness is its score."""
+    rng = np.random.default_rng(0)
+    scores = rng.uniform(1.5, 4.5, count)
+    crops = (50 * scores[:, None, None, None] + rng.normal(0, 20, (count, 28, 28, 3))).clip(0, 255).astype(np.uint8)
+    return Examples.of({"pixels": crops.repeat(8, 1).repeat(8, 2)}, scores, np.arange(count))

@@ -1,7 +1,6 @@
 """A whole keypoint run: split by person, train, test, and picture the result."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -12,6 +11,7 @@ from scoring.decode import encode
 from scoring.landmarks.measurements import MEASURES, Setup, iris_scale, measure
 from scoring.landmarks.names import NAMES
 from scoring.landmarks.windows import to_picture
+from training.cache import Cache
 from training.errors import DataError
 from training.keypoints.faces import CANVAS_SIZE, Aligned, align
 from training.keypoints.pointsets import PointSet
@@ -37,7 +37,7 @@ def split(people: list[str]) -> tuple[set[str], set[str]]:
     return set(order[:test]), set(order[test : test + len(order) // 10])
 
 
-def run(points: PointSet, network: str, steps: int, checkpoints: Path, progress: Progress = silent) -> Outcome:
+def run(points: PointSet, network: str, steps: int, checkpoints: Cache, progress: Progress = silent) -> Outcome:
     if len(points.faces) > MOST_FACES:
         raise DataError(f"A run takes at most {MOST_FACES:,} faces, and there are {len(points.faces):,}.")
     faces = []

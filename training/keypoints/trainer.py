@@ -1,19 +1,17 @@
 """Trains a keypoint network on any point set. Importing this starts TensorFlow."""
 
-import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 
 from scoring.backend import keras, ops, tf
 from scoring.landmarks.locator import Layout, Locator
 from scoring.landmarks.networks import CELLS, GRID
 from scoring.landmarks.windows import MIRRORED, WHOLE_FACE, WINDOWS, assign, standardised
+from training.cache import Cache, name_for
 from training.keypoints.augment import sample
 from training.keypoints.faces import Aligned
 from training.progress import Progress, silent
@@ -56,7 +54,7 @@ def train(
     faces: list[Aligned],
     validation: list[Aligned],
     steps: int,
-    checkpoints: Path,
+    checkpoints: Cache,
     progress: Progress = silent,
 ) -> Trained:
     """Carries on from its checkpoint, where the same faces and budget left one."""
@@ -86,12 +84,9 @@ def train(
         optimizer.apply(tape.gradient(loss, model.trainable_variables), model.trainable_variables)
         return loss
 
-    checkpoint = (
-        checkpoints
-        / f"{hashlib.sha256(repr((network, steps)).encode() + points.round(3).tobytes()).hexdigest()}.safetensors"
-    )
+    checkpoint = name_for(network, steps, points.round(3))
     state = [*model.weights, *optimizer.variables]
-    curve = _resume(checkpoint, state)
+    curve = _resume(checkpoints.load(checkpoint), state)
     start, losses = int(optimizer.iterations.numpy()), []
     with ThreadPoolExecutor(1) as loader:
         upcoming = loader.submit(_batch, faces, layout, columns, start)
@@ -107,8 +102,8 @@ def train(
                 errors = {name: float(misses(locator, columns, some).mean()) for name, some in both.items()}
                 curve.append({"step": index + 1, "loss": float(np.mean(losses)), **errors})
                 losses = []
-                _save(checkpoint, state, curve)
-    checkpoint.unlink(missing_ok=True)
+                checkpoints.save(checkpoint, _saved(state, curve))
+    checkpoints.drop(checkpoint)
     return Trained(locator, columns, curve)
 
 
@@ -149,19 +144,14 @@ def _batch(faces: list[Aligned], layout: Layout, columns: np.ndarray, seed: int)
     return standardised(np.array(crops)), np.array(targets, np.float32), np.array(weights, np.float32)
 
 
-def _save(checkpoint: Path, state: list[Any], curve: list[dict[str, float]]) -> None:
+def _saved(state: list[Any], curve: list[dict[str, float]]) -> dict[str, np.ndarray]:
     tensors = {str(index): np.array(variable.numpy()) for index, variable in enumerate(state)}
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    save_file(
-        tensors | {"curve": np.frombuffer(json.dumps(curve).encode(), np.uint8)}, checkpoint.with_suffix(".partial")
-    )
-    checkpoint.with_suffix(".partial").replace(checkpoint)
+    return tensors | {"curve": np.frombuffer(json.dumps(curve).encode(), np.uint8)}
 
 
-def _resume(checkpoint: Path, state: list[Any]) -> list[dict[str, float]]:
-    if not checkpoint.exists():
+def _resume(tensors: dict[str, np.ndarray], state: list[Any]) -> list[dict[str, float]]:
+    if not tensors:
         return []
-    tensors = load_file(checkpoint)
     for index, variable in enumerate(state):
         variable.assign(tensors[str(index)])
     return json.loads(tensors["curve"].tobytes())

@@ -1,6 +1,7 @@
 """Imports many photos, all or nothing."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,13 +15,17 @@ from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.panel.importing.sources import Entry
 from beautyclinic.patients import services as patients
-from beautyclinic.patients.models import Patient, Photo, Visit, fold
+from beautyclinic.patients.models import Patient, Photo, Visit
+from beautyclinic.patients.search import fold
+from scoring import dicom
 from scoring.decode import SUFFIXES, decode, identify
 from scoring.findings import Refusal
 from training.progress import Progress, silent
 from training.sheets.manifest import Line, read_manifest
 from training.sheets.names import PhotoNames
 from training.sheets.table import Row
+
+_LONGEST_IMPORT = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class _Found:
     format: str
     sha256: str
     line: Line | None = None
+    subject: dicom.Subject | None = None
     stored: str = ""
 
 
@@ -56,13 +62,13 @@ def import_photos(
     found, refusals = _scan(entries, lines, progress)
     if not found and not refusals:
         raise Refused("No photos were found there.")
-    try:
+    with files.storing():
         # Files first: the transaction is then short, and nobody else waits for the copying.
         for done, one in enumerate([] if preview else found):
             progress("Storing photos", done / len(found))
             if not Photo.objects.filter(sha256=one.sha256).exists():
                 with one.entry.open() as file:
-                    one.stored = files.store("originals", File(file))
+                    one.stored = files.store("originals", File(file), _LONGEST_IMPORT)
         with transaction.atomic():
             before = Patient.objects.count()
             filed = [_file(actor, one, options) for one in found]
@@ -80,9 +86,6 @@ def import_photos(
                 ],
             }
             transaction.set_rollback(preview)
-    except BaseException:
-        files.discard(*(one.stored for one in found))
-        raise
     files.discard(*(one.stored for one, photo in zip(found, filed, strict=True) if not photo))
     return report
 
@@ -97,7 +100,8 @@ def _scan(
         try:
             with entry.open() as file:
                 decode(file)
-                found.append(_Found(entry, identify(file), files.sha256(file), line))
+                subject = dicom.subject(file)
+                found.append(_Found(entry, identify(file), files.sha256(file), line or _line_from(subject), subject))
         except OSError as error:
             raise Refused(f"{entry.name} cannot be read: {error.strerror}.") from error
         except Refusal as refusal:
@@ -105,7 +109,7 @@ def _scan(
             if meant_as_photo or refusal.code == "unreadable":
                 refusals.append({"file": entry.name, "code": refusal.code, "message": refusal.message})
             continue
-        if lines is not None and line is None:
+        if lines is not None and found[-1].line is None:
             raise Refused(f"{entry.name} is not in the manifest. Add a row for it, or take the file out.")
     return found, refusals
 
@@ -123,6 +127,7 @@ def _file(actor: User | None, one: _Found, options: Options) -> Photo | None:
         patient = Patient.objects.filter(record_key=fold(line.record_number)).first() or Patient(
             record_number=line.record_number, name=line.name or line.record_number
         )
+        patients.require_own(patient, one.subject)
         _fill_in(actor, patient, line, options)
         if patient.birth_date and not line.visit_date and not options.adults:
             raise Refused("The visit date is missing, so the patient's age in the photo is unknown.")
@@ -134,7 +139,9 @@ def _file(actor: User | None, one: _Found, options: Options) -> Photo | None:
             procedure=line.procedure,
         )
     except Refused as error:
-        raise Refused(f"{f'Row {one.line.row} of the manifest' if one.line else one.entry.name}: {error}") from error
+        raise Refused(
+            f"{f'Row {one.line.row} of the manifest' if one.line and one.line.row else one.entry.name}: {error}"
+        ) from error
     photo = Photo(
         visit=visit,
         view=line.view or Photo.View.FRONTAL,
@@ -145,6 +152,12 @@ def _file(actor: User | None, one: _Found, options: Options) -> Photo | None:
     )
     patients.file_photo(actor=actor, photo=photo, priority=jobs.LATER)
     return photo
+
+
+def _line_from(subject: dicom.Subject | None) -> Line | None:
+    if subject is None or not subject.record_number:
+        return None
+    return Line(0, subject.record_number[:100], subject.name[:200], subject.birth_date, subject.taken, sex=subject.sex)
 
 
 def _line_of_its_own(one: _Found) -> Line:

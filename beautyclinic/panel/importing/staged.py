@@ -15,6 +15,7 @@ from django.utils import timezone
 from beautyclinic import files
 from beautyclinic.accounts.models import User
 from beautyclinic.jobs import services as jobs
+from beautyclinic.jobs.models import Job
 from beautyclinic.jobs.runner import Claim
 from beautyclinic.panel.importing import photos, ratings, sources
 from beautyclinic.panel.models import Import
@@ -36,10 +37,11 @@ def stage_photos(*, actor: User, uploads: list[File], manifest: File | None, opt
 
 
 def stage(*, actor: User, kind: str, file: File, options: dict[str, Any], manifest: File | None = None) -> Import:
-    names = {"file": files.store("imports", file), "manifest": files.store("imports", manifest) if manifest else ""}
-    with transaction.atomic():
-        staged = Import.objects.create(kind=kind, by=actor, options=options, **names)
-        jobs.enqueue("import", staged.pk)
+    with files.storing():
+        names = {"file": files.store("imports", file), "manifest": files.store("imports", manifest) if manifest else ""}
+        with transaction.atomic():
+            staged = Import.objects.create(kind=kind, by=actor, options=options, **names)
+            jobs.enqueue("import", staged.pk)
     return staged
 
 
@@ -49,8 +51,9 @@ def confirm(*, staged: Import) -> None:
         jobs.enqueue("import", staged.pk)
 
 
+@transaction.atomic
 def discard(*, staged: Import) -> None:
-    jobs.cancel("import", staged.pk)
+    Job.objects.filter(kind="import", key=staged.pk).delete()  # its error may quote a record
     files.discard(staged.file, staged.manifest)
     staged.delete()
 
@@ -84,9 +87,10 @@ def import_job(claim: Claim) -> None:
                 preview=preview,
                 progress=claim.progress,
             )
-    Import.objects.filter(pk=staged.pk).update(report=report, **({} if preview else {"file": "", "manifest": ""}))
-    if not preview:
-        files.discard(staged.file, staged.manifest)
+    with transaction.atomic():
+        Import.objects.filter(pk=staged.pk).update(report=report, **({} if preview else {"file": "", "manifest": ""}))
+        if not preview:
+            files.discard(staged.file, staged.manifest)
 
 
 def _table(name: str, sheet: str = "") -> list[Row]:

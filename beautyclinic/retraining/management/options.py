@@ -1,16 +1,24 @@
 """What the training commands share."""
 
-from argparse import ArgumentParser
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from beautyclinic.commands import progress_bars
+from tqdm import tqdm
+
+from beautyclinic.commands import ClinicCommand, progress_bars
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import runner
 from beautyclinic.jobs.models import Job
-from beautyclinic.retraining import services
+from beautyclinic.retraining import benches, services
 from beautyclinic.retraining.models import Run
 from training import datasets, recipes
+from training.architectures.settings import CHOICES, RANGES
+from training.bench import Bench
+from training.cache import name_for
 from training.scales import Scale
 
 
@@ -20,6 +28,42 @@ def add_dataset_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--recipe", choices=recipes.RECIPES, help=f"default: {recipes.DEFAULT}")
     parser.add_argument("--scale", default="1-5", help="of a folder's scores (default: 1-5)")
     parser.add_argument("--sheet", type=Path, help="a folder's score sheet, where it has several")
+
+
+def add_network_arguments(parser: ArgumentParser, fold_count: str = "--folds") -> None:
+    group = parser.add_argument_group("options for the papers' networks")
+    for name, choices in CHOICES.items():
+        group.add_argument(f"--{name}", choices=choices, type=type(choices[0]))
+    for name, (low, _) in RANGES.items():
+        group.add_argument(fold_count if name == "folds" else f"--{name}", type=type(low))
+    group.add_argument("--augment", action=BooleanOptionalAction)
+    group.add_argument(
+        "--score-range", metavar="LOW-HIGH", help='favour photos scored in it; "clinic" for the panel\'s'
+    )
+
+
+@contextmanager
+def bench_here() -> Iterator[Bench]:
+    """For a command that trains by itself. The same command carries on from the checkpoints of one that was cut off."""
+
+    def curve(title: str, losses: list[list[float]]) -> None:
+        tqdm.write("{}, epoch {}: loss {:.3f}, validation {:.3f}".format(title, len(losses), *losses[-1]), sys.stderr)
+
+    def expect(seconds: float) -> None:
+        tqdm.write(_expected(seconds), sys.stderr)
+
+    checkpoints = benches.cache().within(f"commands/{name_for(sys.argv[1:])}")
+    with progress_bars() as progress:
+        yield Bench(benches.cache(), checkpoints, progress, curve, expect)
+    checkpoints.clear()
+
+
+def report_estimate(command: ClinicCommand, seconds: float) -> None:
+    command.report({"seconds": round(seconds)}, _expected(seconds))
+
+
+def _expected(seconds: float) -> str:
+    return f"This should take about {max(1, round(seconds / 60))} min on this machine."
 
 
 def read_dataset(options: dict[str, Any]) -> datasets.Dataset:

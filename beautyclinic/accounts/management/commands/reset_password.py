@@ -3,10 +3,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from beautyclinic.accounts import services
-from beautyclinic.accounts.models import User
+from beautyclinic.accounts import second_factor, services
 from beautyclinic.commands import ClinicCommand
-from beautyclinic.errors import Refused
 
 
 class Command(ClinicCommand):
@@ -14,10 +12,11 @@ class Command(ClinicCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
+        parser.add_argument("--second-factor", action="store_true", help="remove their second factor too")
 
     def run(self, **options: Any) -> None:
-        user = User.objects.filter(username=User.normalize_username(options["username"])).first()
-        if user is None:
-            raise Refused(f"There is no user named {options['username']}.")
+        user = services.named(options["username"])
+        if options["second_factor"]:
+            second_factor.remove(actor=None, user=user)
         path = reverse("welcome", args=[services.reset_password(actor=None, user=user)])
         self.report({"path": path}, f"Open this path on the site: {path}")

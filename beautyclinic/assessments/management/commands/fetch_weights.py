@@ -1,13 +1,21 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from beautyclinic.commands import ClinicCommand
 from scoring import weights
+from scoring.download import ensure_imagenet
+from scoring.networks.catalogue import NETWORKS
 
 
 class Command(ClinicCommand):
     help = "Downloads the weights if they are missing, and checks their hashes."
     needs_weights = True
 
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--networks", action="store_true", help="also ImageNet's, for the papers' networks")
+
     def run(self, **options: Any) -> None:
+        if options["networks"]:
+            ensure_imagenet(NETWORKS)
         weights.check()
         self.report({"folder": str(weights.folder())}, f"The weights are in {weights.folder()}")

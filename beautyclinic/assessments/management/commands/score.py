@@ -25,7 +25,7 @@ class Command(PhotoCommand):
         result = scored.result
         line = result.as_json() | {"model": options["version"].name}
         if options["heatmaps"]:
-            grid = heatmap.attention(scored.pixels, scored.face, model.head, scored.features)
+            grid = model.attention(scored.pixels, scored.face, scored.features)
             image = heatmap.blend(heatmap.portrait(scored.pixels, scored.face), grid)
             line["heatmap"] = str(_write_new(options["heatmaps"], path.stem, encode(image, "PNG")))
             line["regions"] = heatmap.region_shares(grid, scored.face)

@@ -1,13 +1,15 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-from django.utils.module_loading import import_string
 from kombu.transport import sqlalchemy
 
 from beautyclinic.celery import app
 from beautyclinic.commands import ClinicCommand
 from beautyclinic.jobs import services
+from beautyclinic.jobs.tasks import this_worker
+from scoring import device, trunk
+from scoring.download import ensure_weights
 
 
 class Command(ClinicCommand):
@@ -17,12 +19,20 @@ class Command(ClinicCommand):
         parser.add_argument("queue", choices=services.queues())
 
     def run(self, **options: Any) -> None:
-        queue = options["queue"]
+        this_worker.queue = queue = options["queue"]
+        if queue != "general":
+            ensure_weights()
         if queue == "scoring":
-            import_string(settings.SCORING_WARM_UP)()
+            chosen = device.best()
+            trunk.warm_up()
+            this_worker.device, this_worker.batch = str(chosen), chosen.batch
+            print(f"{'' if chosen.is_gpu else 'No GPU was found. '}Scoring on: {chosen}.", file=sys.stderr)
             # A doctor is waiting. This transport hands its options to SQLAlchemy, so it cannot be one of those.
             sqlalchemy.Transport.polling_interval = 0.02
-        services.nudge(queue)
+        this_worker.start()
         # The solo pool never forks, and TensorFlow hangs in a forked child.
         flags = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *flags])
+        try:
+            app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *flags])
+        finally:
+            this_worker.check_out()

@@ -1,12 +1,18 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
 from beautyclinic.assessments import registry
-from beautyclinic.commands import ClinicCommand, progress_bars
+from beautyclinic.commands import ClinicCommand
 from beautyclinic.errors import Refused
-from beautyclinic.retraining.management.options import add_dataset_arguments, describe, read_dataset
+from beautyclinic.retraining import services
+from beautyclinic.retraining.management.options import (
+    add_dataset_arguments,
+    add_network_arguments,
+    bench_here,
+    describe,
+    read_dataset,
+)
+from scoring.download import ensure_imagenet
 from training.pretraining import evaluate_bundle, evaluate_folds
 from training.recipes import DEFAULT, RECIPES
 
@@ -21,24 +27,25 @@ class Command(ClinicCommand):
         what.add_argument("--folds", action="store_true", help="cross-validate the recipe")
         what.add_argument("--split", action="store_true", help="train and test the recipe on the official split")
         what.add_argument("--model", help="test this version instead of the active one")
+        add_network_arguments(parser, fold_count="--fold-count")
 
     def run(self, **options: Any) -> None:
         dataset = read_dataset(options)
         figures: dict[str, Any]
-        with progress_bars() as progress:
+        with bench_here() as bench:
             if options["folds"] or options["split"]:
                 recipe = RECIPES[options["recipe"] or DEFAULT]
                 test_sets = "folds" if options["folds"] else "split"
-                figures = evaluate_folds(dataset, recipe, test_sets, settings.FEATURE_CACHE, progress) | {
-                    "recipe": recipe.name
-                }
+                chosen = services.network_options(recipe.name, options | {"folds": options["fold_count"]})
+                ensure_imagenet([recipe.name] if recipe.is_network else [])
+                figures = evaluate_folds(dataset, recipe, test_sets, bench, chosen) | {"recipe": recipe.name}
             elif options["recipe"]:
                 raise Refused(
                     "--recipe needs --folds or --split. Without them, a model that is already fitted is tested."
                 )
             else:
                 version = registry.named(options["model"]) if options["model"] else registry.active()
-                figures = evaluate_bundle(dataset, registry.load(version), settings.FEATURE_CACHE, progress) | {
+                figures = evaluate_bundle(dataset, registry.load(version), bench.cache, bench.progress) | {
                     "model": version.name
                 }
         lines = [

@@ -2,12 +2,21 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from beautyclinic.assessments import registry
-from beautyclinic.commands import ClinicCommand, progress_bars
-from beautyclinic.retraining.management.options import add_dataset_arguments, describe, read_dataset
-from training.pretraining import pretrain
+from beautyclinic.commands import ClinicCommand
+from beautyclinic.errors import Refused
+from beautyclinic.retraining import services
+from beautyclinic.retraining.management.options import (
+    add_dataset_arguments,
+    add_network_arguments,
+    bench_here,
+    describe,
+    read_dataset,
+    report_estimate,
+)
+from scoring.download import ensure_imagenet
+from training.architectures.settings import choose
+from training.pretraining import expected_seconds, pretrain
 from training.recipes import DEFAULT, RECIPES
 
 
@@ -20,12 +29,19 @@ class Command(ClinicCommand):
         parser.add_argument("--activate", action="store_true", help="score with it from now on")
         parser.add_argument("--research-only", action="store_true", help="a folder's data is not for commercial use")
         parser.add_argument("--export", type=Path, metavar="DIR", help="also write the bundle here")
+        parser.add_argument("--estimate", action="store_true", help="only say how long a network would take")
+        add_network_arguments(parser)
 
     def run(self, **options: Any) -> None:
-        with progress_bars() as progress:
-            bundle = pretrain(
-                read_dataset(options), RECIPES[options["recipe"] or DEFAULT], settings.FEATURE_CACHE, progress
-            )
+        dataset, recipe = read_dataset(options), RECIPES[options["recipe"] or DEFAULT]
+        chosen = services.network_options(recipe.name, options)
+        if options["estimate"] and not recipe.is_network:
+            raise Refused("--estimate is for the papers' networks.")
+        if options["estimate"]:
+            return report_estimate(self, expected_seconds(dataset, choose(recipe.name, chosen)))
+        ensure_imagenet([recipe.name] if recipe.is_network else [])
+        with bench_here() as bench:
+            bundle = pretrain(dataset, recipe, bench, chosen)
         packed = bundle.pack()
         if options["export"]:
             packed.write(options["export"])
@@ -35,4 +51,5 @@ class Command(ClinicCommand):
         figures = bundle.card.metrics
         text = f"Model {version}{', now active' if options['activate'] else ''}. Licence: {bundle.card.licence}.\n"
         text += f"{figures['n']} photos, {figures['skipped']} skipped; {figures['method']}\n{describe(figures)}"
+        text += f"\npredict the mean: {describe(figures['constant'])}"
         self.report({"model": version.name, "research_only": bundle.card.research_only, "metrics": figures}, text)

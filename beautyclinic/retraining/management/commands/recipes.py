@@ -1,7 +1,7 @@
 from typing import Any
 
 from beautyclinic.commands import ClinicCommand
-from training.recipes import RECIPES, TRUNK_PARAMETERS
+from training.recipes import RECIPES
 
 
 class Command(ClinicCommand):
@@ -11,8 +11,8 @@ class Command(ClinicCommand):
         for recipe in RECIPES.values():
             line = {
                 "name": recipe.name,
-                "parameters": TRUNK_PARAMETERS,
+                "parameters": recipe.parameters,
                 "passes": len(recipe.views),
                 "description": recipe.description,
             }
-            self.report(line, f"{recipe.name:10}{TRUNK_PARAMETERS:,} parameters. {recipe.description}.")
+            self.report(line, f"{recipe.name:15}{recipe.parameters:,} parameters. {recipe.description}.")

@@ -4,8 +4,8 @@ from typing import Any
 from beautyclinic.assessments import registry
 from beautyclinic.commands import ClinicCommand
 from beautyclinic.retraining import services
-from beautyclinic.retraining.management.options import describe, run_here
-from beautyclinic.retraining.models import Run
+from beautyclinic.retraining.management.options import add_network_arguments, describe, run_here
+from scoring.download import ensure_imagenet
 from training.recipes import DEFAULT, RECIPES
 
 
@@ -19,11 +19,14 @@ class Command(ClinicCommand):
             "--base", metavar="MODEL", help='default: the active model, or its base; "none" for no base'
         )
         parser.add_argument("--activate", action="store_true", help="score with the result from now on")
+        add_network_arguments(parser)
 
     def run(self, **options: Any) -> None:
-        name = options["base"]
-        base = None if name == "none" else registry.named(name) if name else services.default_base()
-        run = run_here(services.start(actor=None, kind=Run.Kind.RETRAIN, recipe=options["recipe"], base=base))
+        recipe = options["recipe"]
+        ensure_imagenet(
+            [recipe] if RECIPES[recipe].is_network and not services.base_named(options["base"], recipe) else []
+        )
+        run = run_here(services.start_retraining(actor=None, recipe=recipe, base=options["base"], options=options))
         assert run.version and run.report
         if options["activate"]:
             registry.activate(actor=None, version=run.version)

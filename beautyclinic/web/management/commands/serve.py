@@ -1,4 +1,3 @@
-import ipaddress
 import os
 import socket
 import ssl
@@ -19,6 +18,7 @@ from beautyclinic.assessments import registry
 from beautyclinic.commands import ClinicCommand
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
+from beautyclinic.startup import is_local
 from beautyclinic.web.supervisor import supervise
 
 PROGRAM = [sys.executable, "-m", "beautyclinic"]
@@ -32,14 +32,22 @@ class Command(ClinicCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--cert", type=Path, help="TLS certificate chain, PEM")
         parser.add_argument("--key", type=Path, help="its private key, unless that is in the same file")
+        parser.add_argument("--no-workers", action="store_true", help="they run on other hosts, or as other services")
 
     def run(self, **options: Any) -> None:
         host, cert, key = options["host"], options["cert"], options["key"]
-        if not cert and not _is_loopback(host):
+        if not (cert or settings.BEHIND_PROXY or (host and is_local(host))):
             raise Refused(
-                f"Serving on {host} needs TLS, or photos would cross the network in clear. Add --cert and --key."
+                f"Serving on {host} needs TLS, or photos would cross the network in clear. Add --cert and --key, "
+                "or put a TLS proxy in front and set BEAUTYCLINIC_BEHIND_PROXY=true."
             )
-        names = _certified_names(cert, key) if cert else [_bracketed(host)]
+        names = (
+            _certified_names(cert, key)
+            if cert
+            else settings.NAMED_HOSTS
+            if settings.BEHIND_PROXY
+            else [_bracketed(host)]
+        )
         os.environ["BEAUTYCLINIC_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, *names])
         if cert:
             os.environ["BEAUTYCLINIC_TLS"] = "true"
@@ -49,18 +57,21 @@ class Command(ClinicCommand):
                 FileLock(settings.HOME / ".serve.lock", timeout=0),
                 _listen(host, options["port"]) as listener,
             ):
-                self._serve(listener, names[0], cert, key)
+                self._serve(listener, names[0], cert, key, [] if options["no_workers"] else jobs.queues())
         except Timeout as error:
             raise Refused(f"A site is already running on {settings.HOME}.") from error
 
-    def _serve(self, listener: socket.socket, name: str, cert: Path | None, key: Path | None) -> None:
+    def _serve(
+        self, listener: socket.socket, name: str, cert: Path | None, key: Path | None, queues: list[str]
+    ) -> None:
         # In a process of its own: the first download loads TensorFlow, which this one should not keep.
-        if subprocess.run([*PROGRAM, "fetch_weights"], stdout=subprocess.DEVNULL, check=False).returncode:
+        if queues and subprocess.run([*PROGRAM, "fetch_weights"], stdout=subprocess.DEVNULL, check=False).returncode:
             raise CommandError("The site cannot start without the weights.")
         registry.active()
-        settings.BROKER_FILE.unlink(missing_ok=True)  # it holds only nudges, and never shrinks
+        if queues:
+            settings.BROKER_FILE.unlink(missing_ok=True)  # it holds only nudges, and never shrinks
         for leftover in settings.FILE_UPLOAD_TEMP_DIR.iterdir():  # uploads that a crash cut off
-            leftover.unlink()
+            leftover.unlink(missing_ok=True)
         for queue in jobs.queues():
             jobs.nudge(queue)  # creates the broker's tables before the workers race to
         web = [sys.executable, "-m", "gunicorn", "beautyclinic.wsgi", f"--bind=fd://{listener.fileno()}"]
@@ -74,22 +85,16 @@ class Command(ClinicCommand):
         ]
         web += [f"--certfile={cert}", f"--keyfile={key or cert}"] if cert else []
         url = f"{'https' if cert else 'http'}://{name.lstrip('.')}:{listener.getsockname()[1]}"
+        url = f"https://{name.lstrip('.')}" if settings.BEHIND_PROXY else url
         token = first_admin_token()
         link = url + reverse("welcome", args=[token]) if token else None
         text = f"Beauty Clinic is at {url}/ (Ctrl-C stops it)."
         self.report({"url": url, "first_admin": link}, f"{text}\nCreate the first admin at {link}" if link else text)
         self.stdout.flush()
         supervise(
-            {"site": web} | {f"{queue} worker": [*PROGRAM, "worker", queue] for queue in jobs.queues()},
+            {"site": web} | {f"{queue} worker": [*PROGRAM, "worker", queue] for queue in queues},
             listener.fileno(),
         )
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _bracketed(host: str) -> str:

@@ -1,0 +1,170 @@
+"""Photos, and where each stands."""
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import exceptions, parsers, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from beautyclinic.accounts import audit
+from beautyclinic.api.assessments import AssessmentSerializer
+from beautyclinic.api.resource import MEGABYTE, Resource
+from beautyclinic.api.schema import Key, gives_file
+from beautyclinic.assessments import services as assessments
+from beautyclinic.assessments.models import Face, Inspection
+from beautyclinic.assessments.services import Outcome
+from beautyclinic.downloads import stored_file
+from beautyclinic.measuring.chart import chart_of
+from beautyclinic.panel.blinding import outcomes_for
+from beautyclinic.patients import services
+from beautyclinic.patients.models import Photo, Visit
+from scoring.decode import MAX_BYTES
+
+STATES = ["pending", "scored", "refused", "failed", "not_scored", "withheld"]
+
+
+class Duplicate(exceptions.APIException):
+    status_code, default_code = 409, "duplicate"
+
+
+class PhotoSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="photo.pk")
+    visit = serializers.IntegerField(source="photo.visit_id")
+    patient = serializers.IntegerField(source="photo.visit.patient_id")
+    view = serializers.ChoiceField(Photo.View.choices, source="photo.view")
+    file_name = serializers.CharField(source="photo.file_name")
+    sha256 = serializers.CharField(source="photo.sha256")
+    uploaded_at = serializers.DateTimeField(source="photo.uploaded_at")
+    state = serializers.SerializerMethodField()
+    cause = serializers.CharField(help_text="Why there is no score")
+    refusal = serializers.CharField(source="inspection.refusal", allow_null=True, help_text="The failed check's code")
+    faces = serializers.JSONField(source="inspection.candidates", allow_null=True, help_text="Boxes in the preview")
+    assessment = AssessmentSerializer(allow_null=True, help_text="The active model's, or else the newest")
+
+    @extend_schema_field(serializers.ChoiceField(STATES))
+    def get_state(self, outcome: Outcome) -> str:
+        states = {
+            "withheld": outcome.withheld,
+            "not_scored": outcome.photo.unscored_because,
+            "scored": outcome.assessment,
+            "pending": outcome.pending,
+            "refused": outcome.inspection and outcome.inspection.refusal,
+        }
+        return next((state for state, holds in states.items() if holds), "failed")
+
+
+class UploadSerializer(serializers.Serializer):
+    visit = Key()
+    file = serializers.FileField(help_text="JPEG, PNG, HEIC, WebP, TIFF, BMP or DICOM")
+    view = serializers.ChoiceField(Photo.View.choices, default=Photo.View.FRONTAL)
+
+
+class PhotoChangeSerializer(serializers.Serializer):
+    visit = Key(required=False)
+    view = serializers.ChoiceField(Photo.View.choices, required=False)
+    face = serializers.IntegerField(required=False, help_text="Which of `faces` is the patient's, from 0")
+
+
+class PhotoQuery(serializers.Serializer):
+    visit = Key(required=False)
+    patient = Key(required=False, source="visit__patient")
+
+
+class ReadingSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    value = serializers.FloatField()
+    margin = serializers.FloatField()
+    unit = serializers.CharField(source="measure.unit")
+
+
+class MeasurementsSerializer(serializers.Serializer):
+    landmarks = serializers.DictField(
+        source="points",
+        child=serializers.ListField(child=serializers.FloatField()),
+        help_text="In the preview's pixels",
+    )
+    mirrored = serializers.BooleanField(source="setup.mirrored")
+    mm_per_pixel = serializers.FloatField(source="measured.mm_per_pixel")
+    measurements = ReadingSerializer(source="readings", many=True)
+
+
+class Photos(Resource):
+    role, max_bytes_of = "doctor", {"create": MAX_BYTES + MEGABYTE // 2}
+    queryset, serializer_class = Photo.objects.prefetch_related("visit__patient"), PhotoSerializer
+    parser_classes = [parsers.JSONParser, parsers.MultiPartParser]
+
+    @extend_schema(parameters=[PhotoQuery])
+    def list(self, request: Request) -> Response:
+        page = self.paginate_queryset(self.get_queryset().filter(**self.asked(PhotoQuery)))
+        audit.record_view(self.actor, "viewed scores", (photo.visit.patient_id for photo in page))
+        return self.get_paginated_response(PhotoSerializer(outcomes_for(self.actor, page), many=True).data)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return self._answer(self._viewed())
+
+    @extend_schema(
+        request={"multipart/form-data": UploadSerializer}, responses={200: PhotoSerializer, 201: PhotoSerializer}
+    )
+    def create(self, request: Request) -> Response:
+        """Scoring follows in the background. The same file again gives 200, or 409 if it is in another visit."""
+        sent = self.sent(UploadSerializer)
+        visit, file = get_object_or_404(Visit, pk=sent["visit"]), sent["file"]
+        photo, new = services.add_photo(actor=self.actor, visit=visit, file=file, name=file.name, view=sent["view"])
+        if photo.visit_id != visit.pk:
+            raise Duplicate(f"This file is already stored as photo {photo.pk}, in visit {photo.visit_id}.")
+        if not new:
+            audit.record_view(self.actor, f"viewed photo {photo.pk}", [visit.patient_id])
+        return self._answer(photo, 201 if new else 200)
+
+    @extend_schema(request={"application/json": PhotoChangeSerializer})
+    def partial_update(self, request: Request, pk: str) -> Response:
+        photo, sent = self._viewed(), self.sent(PhotoChangeSerializer)
+        visit = get_object_or_404(Visit, pk=sent.get("visit", photo.visit_id))
+        if "face" in sent:
+            assessments.pick_face(actor=self.actor, photo=photo, index=sent["face"])
+        if {"visit", "view"} & set(sent):
+            services.refile_photo(actor=self.actor, photo=photo, visit=visit, view=sent.get("view", photo.view))
+        return self._answer(photo)
+
+    @extend_schema(request=None, responses={202: PhotoSerializer})
+    @action(["post"], detail=True)
+    def score(self, request: Request, pk: str) -> Response:
+        """With the active model, repeating whatever failed."""
+        assessments.try_again(photo=(photo := self._viewed()))
+        return self._answer(photo, 202)
+
+    @extend_schema(responses=MeasurementsSerializer)
+    @action(detail=True)
+    def measurements(self, request: Request, pk: str) -> Response:
+        """With the doctors' corrections. 404 until the landmarks have been found."""
+        if (chart := chart_of(self._viewed())) is None:
+            raise Http404
+        return Response(MeasurementsSerializer(chart).data)
+
+    @gives_file("application/octet-stream")
+    @action(detail=True)
+    def original(self, request: Request, pk: str) -> FileResponse:
+        photo = self.get_object()
+        audit.record(self.actor, f"downloaded photo {photo.pk}", photo.visit.patient_id)
+        return stored_file(photo.original, "application/octet-stream", download_as=photo.file_name)
+
+    @gives_file("image/jpeg")
+    @action(detail=True)
+    def preview(self, request: Request, pk: str) -> FileResponse:
+        return stored_file(get_object_or_404(Inspection, photo=self._viewed()).preview)
+
+    @gives_file("image/jpeg")
+    @action(detail=True)
+    def portrait(self, request: Request, pk: str) -> FileResponse:
+        """The head, cut out and level: what raters see, and what a heatmap lies over."""
+        return stored_file(get_object_or_404(Face, inspection__photo=self._viewed()).portrait)
+
+    def _viewed(self) -> Photo:
+        photo = self.get_object()
+        audit.record_view(self.actor, f"viewed photo {photo.pk}", [photo.visit.patient_id])
+        return photo
+
+    def _answer(self, photo: Photo, status: int = 200) -> Response:
+        return Response(PhotoSerializer(outcomes_for(self.actor, [photo])[0]).data, status)

@@ -1,0 +1,128 @@
+"""A rater's turns and answers, and an admin's view of studies."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from beautyclinic.accounts import audit
+from beautyclinic.api.resource import Resource
+from beautyclinic.api.schema import Key, gives_file
+from beautyclinic.downloads import stored_file
+from beautyclinic.panel import rating
+from beautyclinic.panel.blinding import require_unblinded
+from beautyclinic.panel.models import Presentation, Rater, Rating, Study
+from beautyclinic.patients.models import Photo, Purpose
+
+
+class Superseded(exceptions.APIException):
+    status_code, default_code = 409, "superseded"
+
+
+class PanelSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="rater.pk")
+    scale_low = serializers.IntegerField(source="rater.study.scale_low")
+    scale_high = serializers.IntegerField(source="rater.study.scale_high")
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+    next = serializers.ListField(child=serializers.UUIDField(), help_text="The tokens of the next two photos")
+    undo = serializers.UUIDField(allow_null=True, help_text="The token of the answer that can be taken back")
+
+
+class TurnSerializer(serializers.Serializer):
+    token = serializers.UUIDField(format="hex_verbose")
+
+
+class AnswerSerializer(TurnSerializer):
+    value = serializers.IntegerField(default=None, allow_null=True)
+    skipped = serializers.ChoiceField(Rating.Skip.choices, default="", allow_blank=True)
+    seconds = serializers.FloatField(default=None, allow_null=True, min_value=0, max_value=10**6)
+
+
+class Panels(Resource):
+    """The open studies in which you rate. Nothing here says whose a photo is."""
+
+    role = "rater"
+    queryset, serializer_class = Rater.objects.none(), PanelSerializer
+
+    def get_queryset(self) -> QuerySet[Rater]:
+        return Rater.objects.filter(user=self.actor.pk or 0, study__closed=False).select_related("study")
+
+    def list(self, request: Request) -> Response:
+        places = list(map(rating.place_of, self.paginate_queryset(self.get_queryset())))
+        return self.get_paginated_response(PanelSerializer(places, many=True).data)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return Response(PanelSerializer(rating.place_of(self.get_object())).data)
+
+
+class RatingSerializer(serializers.ModelSerializer):
+    rater = serializers.CharField(source="rater.code")
+
+    class Meta:
+        model = Rating
+        fields = ["id", "photo", "rater", "value", "repeat", "skipped", "seconds", "at"]
+
+
+class RatingQuery(serializers.Serializer):
+    study = Key()
+
+
+class Ratings(Resource):
+    role, roles_of = "rater", {"list": "admin"}
+    queryset, serializer_class = Rating.objects.none(), RatingSerializer
+
+    @extend_schema(parameters=[RatingQuery])
+    def list(self, request: Request) -> Response:
+        """As they were given, on the study's own scale, of the patients who consent to rating."""
+        study = get_object_or_404(Study, pk=self.asked(RatingQuery)["study"])
+        require_unblinded(self.actor, study.photos.values_list("pk", flat=True))
+        audit.record(self.actor, f"exported study {study.pk}")
+        usable = Photo.objects.usable_for(Purpose.RATING).filter(studies=study)
+        page = self.paginate_queryset(
+            Rating.objects.filter(rater__study=study, photo__in=usable).select_related("rater")
+        )
+        return self.get_paginated_response(RatingSerializer(page, many=True).data)
+
+    @extend_schema(request=AnswerSerializer, responses={201: PanelSerializer})
+    def create(self, request: Request) -> Response:
+        """A value, or a reason to skip. Sending it twice is harmless; an earlier, different answer wins with 409."""
+        answer = self.sent(AnswerSerializer)
+        if not rating.answer(rater=(rater := self._seat(answer)), **answer):
+            raise Superseded("That photo has been answered otherwise, or withdrawn.")
+        return Response(PanelSerializer(rating.place_of(rater)).data, 201)
+
+    @extend_schema(request=TurnSerializer, responses=PanelSerializer)
+    @action(["post"], detail=False)
+    def undo(self, request: Request) -> Response:
+        turn = self.sent(TurnSerializer)
+        if not rating.undo(rater=(rater := self._seat(turn)), **turn):
+            raise Superseded("That answer can no longer be undone.")
+        return Response(PanelSerializer(rating.place_of(rater)).data)
+
+    @extend_schema(parameters=[TurnSerializer])
+    @gives_file("image/jpeg")
+    @action(detail=False)
+    def image(self, request: Request) -> FileResponse:
+        """The face to rate, until it has been rated."""
+        return stored_file(rating.portrait_for(self.actor, self.asked(TurnSerializer)["token"]))
+
+    def _seat(self, turn: dict[str, Any]) -> Rater:
+        return get_object_or_404(Presentation, token=turn["token"], rater__user=self.actor).rater
+
+
+class StudySerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Study
+        fields = ["id", "name", "scale_low", "scale_high", "imported", "closed", "created_at"]
+
+
+class Studies(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):
+    role = "admin"
+    queryset, serializer_class = Study.objects.all(), StudySerializer

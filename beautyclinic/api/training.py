@@ -1,0 +1,112 @@
+"""Training runs and model versions."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from beautyclinic.api.resource import Resource
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.models import ModelVersion
+from beautyclinic.jobs.models import Job
+from beautyclinic.panel.blinding import require_unblinded
+from beautyclinic.retraining import services
+from beautyclinic.retraining.forms import NetworkForm
+from beautyclinic.retraining.models import Run
+from training.recipes import DEFAULT, RECIPES
+
+
+class ListedRunSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(Run.Kind.choices)
+    recipe = serializers.CharField()
+    base = serializers.IntegerField(source="base_id", allow_null=True)
+    model = serializers.IntegerField(source="version_id", allow_null=True, help_text="The version that it made")
+    status = serializers.ChoiceField(Job.Status.choices, source="job.status")
+    stage = serializers.CharField(source="job.stage")
+    progress = serializers.FloatField(source="job.progress", help_text="Of the stage")
+    error = serializers.CharField(source="job.error")
+    expected_seconds = serializers.FloatField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class RunSerializer(ListedRunSerializer):
+    curves = serializers.JSONField()
+    report = serializers.JSONField(allow_null=True, help_text="The verdict and its figures")
+
+
+class RetrainingSerializer(serializers.Serializer):
+    recipe = serializers.ChoiceField(list(RECIPES), default=DEFAULT)
+    base = serializers.CharField(
+        default="", allow_blank=True, max_length=100, help_text='A version\'s name, "none", or empty for the usual one'
+    )
+    options = serializers.DictField(
+        child=serializers.CharField(max_length=30),
+        default=dict,
+        help_text=f"Of a network: {', '.join(NetworkForm.base_fields)}",
+    )
+
+    def validate_options(self, options: dict[str, str]) -> dict[str, Any]:
+        form = NetworkForm(options)
+        if set(options) - set(form.fields):
+            raise serializers.ValidationError(f"The options are {', '.join(form.fields)}.")
+        if not form.is_valid():
+            raise serializers.ValidationError([f"{name}: {found[0]}" for name, found in form.errors.items()])
+        return form.cleaned_data
+
+
+class Runs(Resource):
+    role = "admin"
+    queryset, serializer_class = Run.objects.all(), RunSerializer
+
+    @extend_schema(responses=ListedRunSerializer(many=True))
+    def list(self, request: Request) -> Response:
+        page = services.with_jobs(self.paginate_queryset(Run.objects.defer("report", "curves")))
+        return self.get_paginated_response(ListedRunSerializer(page, many=True).data)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return self._answer(self.get_object())
+
+    @extend_schema(request=RetrainingSerializer, responses={202: RunSerializer})
+    def create(self, request: Request) -> Response:
+        """Retrains on the clinic's screened ratings. Asking again for what is under way returns that run."""
+        return self._answer(services.start_retraining(actor=self.actor, **self.sent(RetrainingSerializer)), 202)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        services.cancel(actor=self.actor, run=(run := self.get_object()))
+        return self._answer(run)
+
+    def _answer(self, run: Run, status: int = 200) -> Response:
+        services.with_jobs([run])[0].refresh_from_db()  # after its job, so that a finished one has its result
+        require_unblinded(self.actor, [case["photo"] for case in (run.report or {}).get("worst", [])])
+        return Response(RunSerializer(run).data, status)
+
+
+class ModelSerializer(serializers.ModelSerializer):
+    active = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ModelVersion
+        fields = ["id", "name", "sha256", "active", "withdrawn", "parent", "card", "created_at"]
+
+    def get_active(self, version: ModelVersion) -> bool:
+        return version == self.context["active"]
+
+
+class Models(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):
+    role = "admin"
+    queryset, serializer_class = ModelVersion.objects.all(), ModelSerializer
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"active": None if getattr(self, "swagger_fake_view", False) else registry.active()}
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def activate(self, request: Request, pk: str) -> Response:
+        registry.activate(actor=self.actor, version=(version := self.get_object()))
+        return Response(self.get_serializer(version).data)

@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.core.management import CommandError
+
+from beautyclinic.assessments import registry
+from beautyclinic.commands import ClinicCommand
+from beautyclinic.errors import Refused
+from scoring import bundle, device, device_check, pipeline
+from scoring.decode import decode_path
+from scoring.features import STANDARD
+from scoring.findings import Refusal
+from scoring.model import Model
+
+DRAWN = 8
+
+
+class Command(ClinicCommand):
+    help = "Names each device, times it, and compares its scores with the CPU's. Exits 1 if any differs by over 0.02."
+    needs_weights = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("photos", nargs="*", type=Path, metavar="PHOTO", help="default: drawn faces")
+
+    def run(self, **options: Any) -> None:
+        crops = np.array(list(map(_crop, options["photos"]))) if options["photos"] else device_check.drawn_faces(DRAWN)
+        # A network of the papers' does not use the trunk, and always scores in float32.
+        models = (registry.load(registry.active()).model, bundle.shipped().open().model)
+        checks = list(device_check.check(next(model for model in models if isinstance(model, Model)), crops))
+        best, ok = device.best(), all(one["ok"] for one in checks)
+        line = "{device}, {precision} ({runtime}): {milliseconds} ms a photo; scores differ by up to {difference}"
+        lines = [f"{'' if best.is_gpu else 'No GPU was found. '}Workers here score on: {best}."]
+        result = {"device": best.name, "precision": best.precision, "gpu": best.is_gpu, "ok": ok, "checks": checks}
+        self.report(result, "\n".join(lines + [line.format(**one) for one in checks]))
+        if not ok:
+            raise CommandError(f"Scores differ by over {device_check.TOLERANCE}. Set BEAUTYCLINIC_PRECISION=float32.")
+
+
+def _crop(path: Path) -> np.ndarray:
+    try:
+        pixels = decode_path(path).pixels
+        return STANDARD.crop(pixels, pipeline.only_face(pixels)[0])
+    except Refusal as refusal:
+        raise Refused(f"{path}: {refusal.message}") from refusal

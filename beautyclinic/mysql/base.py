@@ -1,0 +1,35 @@
+"""MySQL and MariaDB, with one writing transaction at a time, as in SQLite.
+
+The services check and then write, and so hold on either database without a lock of their own for every row.
+"""
+
+from django.db import OperationalError
+from django.db.backends.mysql import base
+
+LOCK_SECONDS = 60
+_LOCK_WAIT_TIMEOUT = 1205
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def _set_autocommit(self, autocommit: bool) -> None:
+        if not autocommit:
+            self.lock("writing", LOCK_SECONDS)
+        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        if autocommit:
+            self.unlock("writing")
+
+    def lock(self, name: str, seconds: int) -> None:
+        """The server frees it when the connection ends, so a killed process holds nothing."""
+        if not self._ask("SELECT GET_LOCK(%s, %s)", self._scoped(name), seconds):
+            raise OperationalError(_LOCK_WAIT_TIMEOUT, "Lock wait timeout exceeded")
+
+    def unlock(self, name: str) -> None:
+        self._ask("SELECT RELEASE_LOCK(%s)", self._scoped(name))
+
+    def _scoped(self, name: str) -> str:
+        return f"{name} {self.settings_dict['NAME']}"[:64]
+
+    def _ask(self, query: str, *values: object) -> object:
+        with self.wrap_database_errors, self.connection.cursor() as cursor:
+            cursor.execute(query, values)
+            return cursor.fetchone()[0]

@@ -1,0 +1,119 @@
+"""Everything stored, as it stood at one moment, in one encrypted file."""
+
+import json
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import connection, connections
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from beautyclinic.accounts import audit
+from beautyclinic.errors import Damaged, Refused
+from beautyclinic.records import archive, ledger, tables
+from beautyclinic.records.verify import needed_files
+from beautyclinic.vault import cipher, references
+from training.progress import Progress, silent
+
+SHORTEST_PASSPHRASE = 8
+_SNAPSHOT, _TRIES = "snapshot", 5
+
+
+@dataclass
+class Outcome:
+    files: int = 0
+    damaged: dict[str, str] = field(default_factory=dict)  # left out
+
+
+class _Overtaken(Exception):
+    """A file of the snapshot has since been deleted on purpose."""
+
+
+def back_up(target: Path, passphrase: str, progress: Progress = silent) -> Outcome:
+    if len(passphrase) < SHORTEST_PASSPHRASE:
+        raise Refused(f"The passphrase needs at least {SHORTEST_PASSPHRASE} characters. Several random words are best.")
+    _require_replaceable(target)
+    for _ in range(_TRIES):
+        outcome, partial = Outcome(), target.with_name(f".{target.name}.{os.getpid()}.partial")
+        try:
+            with partial.open("wb") as file:
+                archive.write(file, passphrase, _members(outcome, progress))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        except _Overtaken:
+            continue
+        finally:
+            partial.unlink(missing_ok=True)
+        ledger.write(target.parent)
+        audit.record(None, "made a backup")
+        return outcome
+    raise Refused(f"Files were deleted during each of {_TRIES} tries. Back up when no import or erasure is running.")
+
+
+def _require_replaceable(target: Path) -> None:
+    if not target.parent.is_dir() or not os.access(target.parent, os.W_OK):
+        raise Refused(f"{target.parent} is not a folder that this user can write to.")
+    if target.is_dir():
+        raise Refused(f"{target} is a folder. Name a file in it.")
+    if target.exists():
+        with target.open("rb") as file:
+            if file.read(len(archive.MAGIC)) not in (archive.MAGIC, b""):
+                raise Refused(f"{target} exists and is not a backup. Choose another name.")
+
+
+def _members(outcome: Outcome, progress: Progress) -> Iterator[archive.Member]:
+    about = {"made": str(timezone.now()), "migrations": MigrationLoader(None).graph.leaf_nodes()}
+    yield _member("about.json", json.dumps(about).encode())
+    with _snapshot():
+        models = tables.kept(apps)
+        for done, model in enumerate(models):
+            progress("Copying records", done / len(models))
+            for number, page in enumerate(tables.pages(model, _SNAPSHOT)):
+                yield _member(f"tables/{model._meta.label_lower}.{number}.json", page)
+        names = sorted(needed_files(_SNAPSHOT))
+    for done, name in enumerate(names):  # a stored file never changes, so these need no snapshot
+        progress("Copying files", done / len(names))
+        try:
+            with default_storage.open(name) as file:
+                size = file.seek(0, os.SEEK_END)
+                file.seek(0)
+                yield f"files/{name}", size, cipher.chunks_of(file)
+            outcome.files += 1
+        except Damaged as damage:
+            if not references.in_use([name]):
+                raise _Overtaken from damage
+            outcome.damaged[name] = damage.how
+
+
+def _member(name: str, content: bytes) -> archive.Member:
+    return name, len(content), [content]
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A second connection, which sees the database as it is now while the site goes on writing."""
+    connections[_SNAPSHOT] = other = connection.copy(_SNAPSHOT)
+    with tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as copy:
+        try:
+            if connection.vendor == "sqlite":
+                connection.ensure_connection()
+                with closing(sqlite3.connect(copy.name)) as destination:
+                    connection.connection.backup(destination)
+                other.settings_dict["NAME"] = copy.name
+            else:
+                with other.cursor() as cursor:
+                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                    cursor.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+            yield
+        finally:
+            other.close()
+            del connections[_SNAPSHOT]

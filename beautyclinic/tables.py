@@ -1,0 +1,36 @@
+"""Tables that are safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import IO, Any
+
+import xlsxwriter
+from django.conf import settings
+
+from beautyclinic.errors import Refused
+
+
+def write_csv(rows: Iterable[list[Any]], file: IO[bytes]) -> None:
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+    text.detach()
+
+
+def write_xlsx(rows: Iterable[list[Any]], file: IO[bytes]) -> None:
+    options = {
+        "constant_memory": True,
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "tmpdir": settings.FILE_UPLOAD_TEMP_DIR,
+    }
+    with xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *arguments: sheet.write_string(*arguments))  # also "{=...}"
+        for index, row in enumerate(rows):
+            if sheet.write_row(index, 0, row) == -1:
+                raise Refused("There are more rows than a workbook can hold. Export CSV instead.")
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

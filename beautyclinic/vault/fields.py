@@ -1,0 +1,62 @@
+"""Columns that are encrypted, and columns that name stored files."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+
+from beautyclinic.errors import Damaged
+from beautyclinic.vault import cipher, keys
+
+if TYPE_CHECKING:
+    _Field, _Text = models.Field[Any, Any], models.CharField[str, str]
+else:
+    _Field, _Text = models.Field, models.CharField
+
+
+class StoredFile(_Text):
+    """`verify`, `backup` and erasure find every file by these columns."""
+
+
+class StoredFiles(models.JSONField):
+    """Likewise, by the values of a dictionary."""
+
+
+class Sealed(_Field):
+    """Any JSON value, encrypted. It cannot be searched, sorted or computed on in SQL."""
+
+    def get_internal_type(self) -> str:
+        return "BinaryField"
+
+    def get_placeholder(self, value: Any, compiler: Any, connection: Any) -> str:
+        return connection.ops.binary_placeholder_sql(value)
+
+    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> Any:
+        if value is None:
+            return None
+        return connection.Database.Binary(b"".join(cipher.encrypted([self.dump(value)], keys.derived("values"), "")))
+
+    def from_db_value(self, value: Any, *_: Any) -> Any:
+        if value is None:
+            return None
+        try:
+            return self.load(b"".join(cipher.decrypted([bytes(value)], keys.derived("values"), "")))
+        except cipher.Altered as error:
+            raise Damaged("altered", "value") from error
+
+    def dump(self, value: Any) -> bytes:
+        return json.dumps(value).encode()
+
+    def load(self, content: bytes) -> Any:
+        return json.loads(content)
+
+
+class SealedBytes(Sealed):
+    def to_python(self, value: Any) -> Any:
+        return models.BinaryField().to_python(value)  # from base64, in a backup
+
+    def dump(self, value: Any) -> bytes:
+        return bytes(value)
+
+    def load(self, content: bytes) -> Any:
+        return content

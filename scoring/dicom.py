@@ -1,0 +1,104 @@
+"""A photo in a DICOM file: its pixels, and whose it is."""
+
+import io
+import warnings
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import IO, Any
+
+from PIL import Image
+
+from scoring.findings import Refusal
+
+# VL Photographic, and Secondary Capture, as which many clinics' archives keep camera photos.
+_PHOTOGRAPHS = ("1.2.840.10008.5.1.4.1.1.77.1.4", "1.2.840.10008.5.1.4.1.1.7")
+_JPEG = ("1.2.840.10008.1.2.4.50", "1.2.840.10008.1.2.4.51")
+_UNCOMPRESSED = ("1.2.840.10008.1.2", "1.2.840.10008.1.2.1")
+
+
+@dataclass(frozen=True)
+class Subject:
+    record_number: str
+    name: str
+    birth_date: date | None
+    sex: str
+    taken: date | None
+
+
+def is_dicom(file: IO[bytes]) -> bool:
+    file.seek(128)
+    found = file.read(4) == b"DICM"
+    file.seek(0)
+    return found
+
+
+def subject(file: IO[bytes]) -> Subject | None:
+    if not is_dicom(file):
+        return None
+    tags = _read(file, pixels=False)
+    name = tags.get("PatientName")
+    days = (_day(tags.get(key)) for key in ("AcquisitionDateTime", "ContentDate", "StudyDate"))
+    return Subject(
+        str(tags.get("PatientID") or "").strip(),
+        " ".join(filter(None, (name.given_name, name.middle_name, name.family_name))) if name else "",
+        _day(tags.get("PatientBirthDate")),
+        {"F": "female", "M": "male", "O": "other"}.get(str(tags.get("PatientSex")).strip().upper(), ""),
+        next(filter(None, days), None),
+    )
+
+
+def image(file: IO[bytes], most_pixels: int) -> Image.Image:
+    """A JPEG inside is not decoded yet."""
+    from pydicom.encaps import get_frame
+
+    tags = _read(file, pixels=True)
+    size, colours = (tags.get("Columns") or 0, tags.get("Rows") or 0), str(tags.get("PhotometricInterpretation"))
+    if size[0] * size[1] > most_pixels:
+        raise Refusal("too_large")
+    if "PixelData" not in tags:
+        raise Refusal("unreadable")
+    if tags.file_meta.TransferSyntaxUID in _JPEG:
+        found: Image.Image = Image.open(io.BytesIO(get_frame(tags.PixelData, 0, number_of_frames=1)), formats=["JPEG"])
+    elif colours in ("RGB", "YBR_FULL", "YBR_FULL_422", "MONOCHROME2") and tags.get("BitsAllocated") == 8:
+        found = Image.fromarray(tags.pixel_array)
+    else:
+        raise _unsupported("has pixels that are neither 8-bit colour nor 8-bit grey")
+    if profile := tags.get("ICCProfile"):
+        found.info["icc_profile"] = profile
+    return found
+
+
+def _read(file: IO[bytes], pixels: bool) -> Any:
+    from pydicom import dcmread, filereader
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # they quote tags' values, which would reach the log
+            file.seek(0)
+            filereader.read_preamble(file, force=False)  # type: ignore[arg-type]
+            # Looked at first, because a deflated file would be unpacked whole, without a bound.
+            if filereader._read_file_meta_info(file).TransferSyntaxUID not in (*_JPEG, *_UNCOMPRESSED):  # type: ignore[arg-type]
+                raise _unsupported("is neither uncompressed nor baseline JPEG")
+            file.seek(0)
+            tags = dcmread(file, stop_before_pixels=not pixels)  # type: ignore[arg-type]
+            list(tags)  # values are converted on first use, and so fail here
+            frames = int(tags.get("NumberOfFrames") or 1)
+    except Refusal:
+        raise
+    except Exception as error:  # pydicom raises all kinds for a damaged file
+        raise Refusal("unreadable") from error
+    finally:
+        file.seek(0)
+    if tags.get("SOPClassUID") not in _PHOTOGRAPHS or frames != 1:
+        raise _unsupported("is not a single photograph")
+    return tags
+
+
+def _unsupported(problem: str) -> Refusal:
+    return Refusal("unsupported_format", f"This DICOM file {problem}. Export it as a VL Photographic Image, or a JPEG.")
+
+
+def _day(value: object) -> date | None:
+    try:
+        return datetime.strptime(str(value).replace(".", "").replace("-", "")[:8], "%Y%m%d").date()
+    except ValueError:
+        return None

@@ -1,0 +1,181 @@
+"""Backups between real homes, and what earlier releases stored."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.core.files.storage import default_storage
+
+from beautyclinic import files
+from beautyclinic.accounts import second_factor
+from beautyclinic.assessments import registry
+from beautyclinic.assessments.models import Assessment
+from beautyclinic.measuring.chart import chart_of
+from beautyclinic.patients.models import Patient, Photo
+from beautyclinic.records import tables
+from tests import factories, servers
+from tests.beautyclinic.clinic import rated_patients
+from tests.live import Site
+
+pytestmark = pytest.mark.one_deployment
+PASSPHRASE = {"BEAUTYCLINIC_BACKUP_PASSPHRASE": "grüne Äpfel im Mai"}
+STORED = Path(__file__).with_name("stored")
+
+
+def fill():
+    rated_patients(21)
+    factories.command("retrain", "--activate")
+    second_factor.begin(factories.user("doctor", is_doctor=True), afresh=True)
+    for record in ("ø-1", "o-1", "😀", "😁"):  # equal in pairs, under MySQL's usual collations
+        factories.patient(record_number=record, name="Test 患者 \\ %s")
+    factories.photo(factories.saved(factories.astronaut()), name="real.jpg")
+    factories.runner.drain(factories.Job.objects.exclude(kind="heatmap"))
+
+
+def contents():
+    rows = {
+        model._meta.label_lower: [row for page in tables.pages(model, "default") for row in json.loads(page)["rows"]]
+        for model in tables.kept(apps)
+    }
+    rows["accounts.auditentry"] = [row for row in rows["accounts.auditentry"] if "backup" not in str(row)]
+    return rows, {name: hashlib.sha256(files.read(name)).hexdigest() for name in default_storage.place.names()}
+
+
+def records():
+    return sorted(Patient.objects.values_list("record_number", flat=True))
+
+
+@pytest.fixture(scope="module")
+def backed_up(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backup")
+    site = Site(folder / "home", servers=None, **PASSPHRASE)
+    site.run("recipes")
+    site.call(fill)
+    with site.start("--no-workers"):
+        site.run("backup", "clinic.backup")
+        assert "in use" in site.run("restore", "clinic.backup", check=False).stderr
+    return site, folder / "clinic.backup"
+
+
+@pytest.mark.skipif(not servers.INSTALLED, reason="needs MariaDB, Redis and mysqlclient")
+def test_a_clinic_moves_from_sqlite_to_mariadb_and_back_unchanged(backed_up, tmp_path):
+    old, backup = backed_up
+    assert not any(plain in backup.read_bytes() for plain in (b"JFIF", b"Test patient", b"about.json"))
+    own = servers.SUITES or servers.Servers()
+    mistaken = Site(old.home, servers=own)
+    assert "holds a clinic in SQLite" in mistaken.run("verify", check=False).stderr
+
+    new, back = Site(tmp_path / "new", servers=own, **PASSPHRASE), Site(tmp_path / "back", servers=None, **PASSPHRASE)
+    new.run("restore", backup)
+    new.run("backup", "second.backup")
+    back.run("restore", "second.backup")
+    assert (new.home / "files.key").read_text() != (old.home / "files.key").read_text()
+    assert old.call(contents) == new.call(contents) == back.call(contents)
+    (tmp_path / "face.jpg").write_bytes(factories.saved(factories.astronaut()))
+    scored = json.loads(new.run("score", "face.jpg", "--json").stdout)
+    assert scored["model"].startswith("clinic-")
+    assert [scored["score"]] == pytest.approx(old.call(real_scores), abs=1e-4)
+    new.run("verify")
+    assert "not empty" in new.run("restore", backup, check=False).stderr
+
+
+def real_scores():
+    return [one.score for one in Assessment.objects.filter(face__photo__file_name="real.jpg")]
+
+
+def test_a_bad_backup_changes_nothing_and_a_good_one_erases_again(backed_up, tmp_path):
+    old, backup = backed_up
+    new = Site(tmp_path / "new", servers=None, **PASSPHRASE)
+    (tmp_path / "short").write_bytes(backup.read_bytes()[:-1])
+    assert "cut short" in new.run("restore", "short", check=False).stderr
+    wrong = Site(new.home, servers=None, BEAUTYCLINIC_BACKUP_PASSPHRASE="another passphrase")
+    assert "passphrase is wrong" in wrong.run("restore", backup, check=False).stderr
+
+    later = Site(tmp_path / "later", servers=None, **PASSPHRASE)
+    later.run("restore", backup)
+    later.run("erase_patient", "ø-1", "--yes")
+    assert "ø-1".encode() not in (later.home / "clinic.sqlite3").read_bytes()
+    later.run("backup", "newer.backup")
+    (tmp_path / "older.backup").write_bytes(backup.read_bytes())
+    assert json.loads(new.run("restore", "older.backup", "--json").stdout)["erased_again"] == 1
+    assert set(old.call(records)) - set(new.call(records)) == {"ø-1"}
+
+
+def what_was_stored():
+    photo = Photo.objects.get()
+    assessment, chart = Assessment.objects.get(), chart_of(photo)
+    registry.load(assessment.version)
+    return {
+        "found": [patient.name for patient in Patient.objects.search("ULLE 1980")],
+        "photo": hashlib.sha256(files.read(photo.original)).hexdigest() == photo.sha256,
+        "score": [assessment.score, assessment.low, assessment.distribution, assessment.regions],
+        "face": [assessment.face.geometry.mesh.tolist(), assessment.face.fingerprint.hex()],
+        "chart": [chart.points["menton"], chart.points["pupil_r"], chart.setup.mm_per_pixel, chart.setup.mirrored],
+    }
+
+
+def home_of_release_0_1():
+    """As that release wrote it: its tables, with plain values and plain files."""
+    from django.conf import settings
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    from scoring import bundle
+    from scoring.landmarks.names import NAMES
+
+    def plain(number, content):
+        path = settings.MEDIA_ROOT / (name := f"originals/00/{number:032}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return name
+
+    labels = ("accounts", "jobs", "patients", "assessments", "panel", "measuring", "retraining")
+    old = MigrationExecutor(connection).migrate([(label, "0001_initial") for label in labels]).apps
+
+    def make(label, **values):
+        return old.get_model(label).objects.create(**values)
+
+    content, packed = factories.blank(), bundle.shipped()
+    patient = make(
+        "patients.Patient", record_number="1", record_key="1", name="Müller", search_text="1 muller 1980-05-17"
+    )
+    visit = make("patients.Visit", patient=patient, date="2024-03-01")
+    photo = make("patients.Photo", visit=visit, original=plain(0, content), sha256=hashlib.sha256(content).hexdigest())
+    stored = {"manifest_file": plain(1, packed.manifest), "weights_file": plain(2, packed.weights)}
+    version = make("assessments.ModelVersion", name=packed.name, sha256=packed.sha256, card={}, **stored)
+    face = make("assessments.Face", photo=photo, index=0, mesh=bytes(24), fingerprint=b"12")
+    make("assessments.Inspection", photo=photo, face=face, preview=plain(3, content))
+    scores = {"score": 0.1 + 3.2, "low": 3, "high": 4, "distribution": [0.5, 0.5], "regions": {"eyes": 1}}
+    make("assessments.Assessment", face=face, version=version, warnings=[], trained_on=False, **scores)
+    landmarks = make("measuring.Landmarks", face=face, points=dict.fromkeys(NAMES, (1, 2)), errors={})
+    by = make("accounts.User", username="doctor")
+    for subject, value in {"reset": None, "menton": [3, 4], "scale": 0.25, "mirrored": True}.items():
+        make("measuring.Correction", landmarks=landmarks, subject=subject, value=value, by=by)
+
+
+EXPECTED = {
+    "found": ["Müller"],
+    "photo": True,
+    "score": [0.1 + 3.2, 3, [0.5, 0.5], {"eyes": 1}],
+    "face": [[[0, 0, 0]], "3132"],
+    "chart": [[3, 4], [1, 2], 0.25, True],
+}
+
+
+def test_a_home_of_release_0_1_opens_whole_and_encrypted(tmp_path):
+    site = Site(tmp_path / "home", servers=None)
+    site.call(home_of_release_0_1)
+    assert b'menton": ' in (site.home / "clinic.sqlite3").read_bytes()
+    assert json.loads(site.run("verify", "--json").stdout)["files"] == 4
+    assert site.call(what_was_stored) == EXPECTED
+    assert b'menton": ' not in (site.home / "clinic.sqlite3").read_bytes()
+    assert not any(b"PNG" in path.read_bytes()[:8] for path in (site.home / "files").rglob("*") if path.is_file())
+
+
+def test_a_backup_of_release_0_2_restores_whole(tmp_path):
+    """stored/0.2.backup is that release's backup of the home above."""
+    site = Site(tmp_path / "home", servers=None, **PASSPHRASE)
+    site.run("restore", STORED / "0.2.backup")
+    assert site.call(what_was_stored) == EXPECTED
