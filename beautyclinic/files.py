@@ -33,7 +33,8 @@ def store(folder: str, content: bytes | File, patience: timedelta = USUAL_PATIEN
 @contextmanager
 def storing() -> Iterator[None]:
     """After an error inside, deletes whatever was stored there and is named by no row."""
-    token = _stored.set(names := [])
+    names: list[str] = []
+    token = _stored.set(names)
     try:
         yield
     except BaseException:

@@ -100,6 +100,10 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_TEMP_DIR = HOME / "tmp"
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "beautyclinic.vault.uploads.NamelessUploadHandler",
+]
 DATA_UPLOAD_MAX_NUMBER_FILES = 501  # a folder and its manifest
 
 AUTH_USER_MODEL = "accounts.User"

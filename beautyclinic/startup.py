@@ -62,7 +62,7 @@ def unsafe_settings(**_: Any) -> list[checks.Error]:
             "Give its user one, and put it in DATABASE_URL.",
         ),
         (
-            remote_database and "ssl" not in database["OPTIONS"] and not settings.PRIVATE_NETWORK,  # type: ignore[operator]
+            remote_database and "ssl" not in database["OPTIONS"] and not settings.PRIVATE_NETWORK,
             "Patients' records would cross the network to the database in clear.",
             f"Add ?ssl_ca=FILE to DATABASE_URL. {_PRIVATE}",
         ),

@@ -20,7 +20,7 @@ PHOTOS, EPOCHS, BATCH = 200, 30, 8
 
 def against_fine_tuning() -> None:
     """The whole `retrain` command, on stored features of made-up faces."""
-    from beautyclinic.commands import migrate
+    from beautyclinic.startup import migrate
     from scoring.backend import keras
     from tests.beautyclinic.clinic import rated_patients
     from tests.factories import command

@@ -24,7 +24,8 @@ def main() -> None:
     startup.prepare()
     settings.ALLOWED_HOSTS.append("testserver")
     settings.API_REQUESTS_A_MINUTE = 10**6
-    client, measured = visitor(), []
+    client = visitor()
+    measured: list[dict[str, tuple[int, float]]] = []
     for start, stop in ((0, SMALL), (SMALL, LARGE)):
         add_patients(start, stop)
         if connection.vendor == "mysql":  # as the server does by itself within seconds

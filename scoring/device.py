@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from numpy._core import _multiarray_umath
+from numpy._core._multiarray_umath import __cpu_features__
 
 FLOAT32, BFLOAT16, FLOAT16 = "float32", "mixed_bfloat16", "mixed_float16"  # Keras's names
 GPU_BATCH = 16
@@ -51,7 +51,7 @@ def ranked(gpus: list[Gpu], cpu_has_bfloat16: bool) -> list[Device]:
 
 @cache
 def at_hand() -> list[Device]:
-    return ranked(_gpus(), bool(_multiarray_umath.__cpu_features__.get("AVX512BF16")))  # type: ignore[attr-defined]
+    return ranked(_gpus(), bool(__cpu_features__.get("AVX512BF16")))
 
 
 def best() -> Device:

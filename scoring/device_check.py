@@ -21,7 +21,7 @@ def drawn_faces(count: int) -> np.ndarray:
     for _ in range(count):
         skin, hair = np.array([230, 185, 160]) * rng.uniform(0.45, 1.05), rng.uniform(20, 110) * np.array([1, 0.8, 0.6])
         crop = np.full((SIZE, SIZE, 3), rng.uniform(170, 245), np.float32)
-        shapes = [((112, 235), (100, 40), rng.uniform(40, 220, 3)), ((112, 180), (34, 35), 0.85 * skin)]
+        shapes: list[Any] = [((112, 235), (100, 40), rng.uniform(40, 220, 3)), ((112, 180), (34, 35), 0.85 * skin)]
         shapes += [((112, 85), (70, 75), hair), ((112, 113), (rng.integers(54, 64), 80), skin)]
         for x in (84, 140):
             shapes += [((x, 87), (16, 3), hair), ((x, 101), (13, 5), [235] * 3), ((x, 101), (5, 5), 0.6 * hair)]

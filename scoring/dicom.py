@@ -79,7 +79,7 @@ def _read(file: IO[bytes], pixels: bool) -> Any:
             if filereader._read_file_meta_info(file).TransferSyntaxUID not in (*_JPEG, *_UNCOMPRESSED):  # type: ignore[arg-type]
                 raise _unsupported("is neither uncompressed nor baseline JPEG")
             file.seek(0)
-            tags = dcmread(file, stop_before_pixels=not pixels)  # type: ignore[arg-type]
+            tags = dcmread(file, stop_before_pixels=not pixels)
             list(tags)  # values are converted on first use, and so fail here
             frames = int(tags.get("NumberOfFrames") or 1)
     except Refusal:

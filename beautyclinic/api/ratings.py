@@ -84,10 +84,8 @@ class Ratings(Resource):
         study = get_object_or_404(Study, pk=self.asked(RatingQuery)["study"])
         require_unblinded(self.actor, study.photos.values_list("pk", flat=True))
         audit.record(self.actor, f"exported study {study.pk}")
-        usable = Photo.objects.usable_for(Purpose.RATING).filter(studies=study)
-        page = self.paginate_queryset(
-            Rating.objects.filter(rater__study=study, photo__in=usable).select_related("rater")
-        )
+        usable = Photo.objects.usable_for(Purpose.RATING).including("photo")
+        page = self.paginate_queryset(Rating.objects.filter(usable, rater__study=study).select_related("rater"))
         return self.get_paginated_response(RatingSerializer(page, many=True).data)
 
     @extend_schema(request=AnswerSerializer, responses={201: PanelSerializer})

@@ -20,9 +20,9 @@ UNDO_WINDOW = timedelta(minutes=5)
 
 
 def unanswered() -> QuerySet[Presentation]:
-    return Presentation.objects.filter(rating=None, rater__study__closed=False, photo__in=showable_photos()).order_by(
-        "position"
-    )
+    return Presentation.objects.filter(
+        showable_photos().including("photo"), rating=None, rater__study__closed=False
+    ).order_by("position")
 
 
 def blind_to(user: User) -> set[int]:
@@ -32,7 +32,7 @@ def blind_to(user: User) -> set[int]:
 
 def undoable(rater: Rater) -> Rating | None:
     recent = rater.ratings.filter(at__gt=timezone.now() - UNDO_WINDOW, rater__study__closed=False)
-    return recent.filter(photo__in=showable_photos()).order_by("-pk").first()
+    return recent.filter(showable_photos().including("photo")).order_by("-pk").first()
 
 
 @dataclass(frozen=True)

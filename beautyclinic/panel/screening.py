@@ -25,7 +25,9 @@ def screen_job(claim: Claim) -> None:
 
 def screen_study(study: Study) -> dict[str, Any]:
     ratings = Rating.objects.filter(
-        rater__study=study, value__isnull=False, photo__in=Photo.objects.usable_for(Purpose.RATING)
+        rater__study=study,
+        value__isnull=False,
+        photo__in=Photo.objects.usable_for(Purpose.RATING).filter(studies=study),
     )
     rows = np.fromiter(ratings.order_by("pk").values_list(*(_ROW.names or ())).iterator(20_000), _ROW)
     votes = Votes(rows["rater"], rows["photo"], study.scale.to_five(rows["value"]), rows["repeat"], rows["seconds"])

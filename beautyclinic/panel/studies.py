@@ -12,14 +12,14 @@ from beautyclinic.accounts.models import User
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.panel.models import Overrule, Presentation, Rater, Rating, Study
-from beautyclinic.patients.models import Photo, Purpose
+from beautyclinic.patients.models import Photo, PhotoQuerySet, Purpose
 from training.panel.order import spread_out
 
 MAX_PHOTOS = 5000
 MAX_RATERS = 200
 
 
-def showable_photos() -> QuerySet[Photo]:
+def showable_photos() -> PhotoQuerySet:
     return Photo.objects.usable_for(Purpose.RATING).filter(view=Photo.View.FRONTAL, inspection__face__portrait__gt="")
 
 

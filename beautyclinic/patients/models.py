@@ -3,7 +3,8 @@ from datetime import date, timedelta
 from typing import Any
 
 from django.db import models, transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Trim
 
 from beautyclinic.accounts.models import User
 from beautyclinic.patients import search
@@ -21,22 +22,26 @@ class Purpose(models.TextChoices):
     PUBLICATION = "publication", "Publication"
 
 
-class PatientQuerySet(models.QuerySet["Patient"]):
-    def consenting(self, purpose: str) -> "PatientQuerySet":
-        events = Consent.objects.filter(patient=OuterRef("patient"), purpose=purpose)
-        standing = Consent.objects.filter(purpose=purpose, given=True).filter(
-            ~Exists(events.filter(pk__gt=OuterRef("pk")))
-        )
-        return self.filter(Exists(standing.filter(patient=OuterRef("pk"))))
+def consenting(purpose: str, patient: str) -> Exists:
+    """A condition on rows whose patient is at this path."""
+    later = Consent.objects.filter(patient=OuterRef("patient"), purpose=purpose, pk__gt=OuterRef("pk"))
+    return Exists(Consent.objects.filter(~Exists(later), patient=OuterRef(patient), purpose=purpose, given=True))
 
+
+def matching(query: str, path: str = "") -> Q:
+    """A condition on rows whose patient is at this path. The rarest word is looked up, unless it is common too."""
+    condition, narrowest, fewest = Q(), None, COMMON
+    for word in search.words(query):
+        condition, start = condition & Q(**{f"{path}search_text__contains": word}), word[-search.TERM_LENGTH :]
+        matches = SearchTerm.objects.filter(term__gte=start, term__lt=start + search.AFTER_EVERY_LETTER)
+        if (count := matches[:fewest].count()) < fewest:
+            narrowest, fewest = matches, count
+    return condition if narrowest is None else condition & Q(**{f"{path}pk__in": narrowest.values("patient")})
+
+
+class PatientQuerySet(models.QuerySet["Patient"]):
     def search(self, query: str) -> "PatientQuerySet":
-        found, narrowest, fewest = self, None, COMMON
-        for word in search.words(query):
-            found, start = found.filter(search_text__contains=word), word[-search.TERM_LENGTH :]
-            matches = SearchTerm.objects.filter(term__gte=start, term__lt=start + search.AFTER_EVERY_LETTER)
-            if (count := matches[:fewest].count()) < fewest:
-                narrowest, fewest = matches, count
-        return found if narrowest is None else found.filter(pk__in=narrowest.values("patient"))
+        return self.filter(matching(query))
 
 
 class Patient(models.Model):
@@ -118,7 +123,7 @@ class Visit(models.Model):
     patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="visits")
     date = models.DateField(help_text="The day on which the photos were taken.")
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.BEFORE)
-    procedure = models.CharField(max_length=200, blank=True)
+    procedure = models.CharField(max_length=200, blank=True, db_index=True)
 
     def __str__(self) -> str:
         return f"{self.date.day} {self.date:%b %Y}, {self.get_stage_display().lower()}"
@@ -136,9 +141,20 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
     def of_adults(self) -> "PhotoQuerySet":
         return self.filter(visit__date__gte=F("visit__patient__adult_from"))
 
+    def including(self, path: str) -> Exists:
+        """A condition on rows whose photo is at this path. With `__in`, SQLite would list every photo first."""
+        return Exists(self.filter(pk=OuterRef(path)))
+
+    def with_procedure(self, part: str) -> "PhotoQuerySet":
+        every = Visit.objects.values_list("procedure", flat=True).distinct()
+        names = [name for name in every if fold(part) in fold(name)]
+        if Visit.objects.filter(procedure__in=names)[:COMMON].count() < COMMON:
+            return self.filter(visit__procedure__in=names)
+        return self.alias(unindexed=Trim("visit__procedure")).filter(unindexed__in=[name.strip() for name in names])
+
     def usable_for(self, purpose: str) -> "PhotoQuerySet":
         """Taken of an adult, who consents to this today."""
-        return self.of_adults().filter(visit__patient__in=Patient.objects.consenting(purpose))
+        return self.of_adults().filter(consenting(purpose, "visit__patient"))
 
 
 class Photo(models.Model):

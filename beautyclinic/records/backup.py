@@ -2,10 +2,9 @@
 
 import json
 import os
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -102,18 +101,18 @@ def _member(name: str, content: bytes) -> archive.Member:
 def _snapshot() -> Iterator[None]:
     """A second connection, which sees the database as it is now while the site goes on writing."""
     connections[_SNAPSHOT] = other = connection.copy(_SNAPSHOT)
-    with tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as copy:
-        try:
-            if connection.vendor == "sqlite":
-                connection.ensure_connection()
-                with closing(sqlite3.connect(copy.name)) as destination:
-                    connection.connection.backup(destination)
+    try:
+        if connection.vendor == "sqlite":
+            connection.ensure_connection()
+            with tempfile.NamedTemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR) as copy:
                 other.settings_dict["NAME"] = copy.name
-            else:
-                with other.cursor() as cursor:
-                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-                    cursor.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
-            yield
-        finally:
-            other.close()
-            del connections[_SNAPSHOT]
+                other.ensure_connection()  # which keeps the copy open after its name has gone
+                connection.connection.backup(other.connection)
+        else:
+            with other.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                cursor.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+        yield
+    finally:
+        other.close()
+        del connections[_SNAPSHOT]

@@ -84,7 +84,7 @@ def _bases_holding(patient: Patient) -> list[int]:
     for version in training.bases().filter(card__source="folder"):
         try:
             with default_storage.open(version.weights_file) as weights:
-                holds = among(own, seen_photos_in(weights), COPY_BITS).any()
+                holds = bool(among(own, seen_photos_in(weights), COPY_BITS).any())
         except Damaged:  # it cannot be shown not to, and cannot score
             holds = True
         found += [version.pk] if holds else []

@@ -43,7 +43,7 @@ def train_keypoints(claim: Claim, run: Run, bench: Bench) -> None:
 def discard_lapsed(**_: object) -> None:
     """Deletes the weights and pictures of runs that used somebody who may no longer be used."""
     allowed = KeypointFace.objects.filter(
-        face__photo__in=Photo.objects.usable_for(Purpose.TRAINING), face__photo__visit__patient=F("patient")
+        Photo.objects.usable_for(Purpose.TRAINING).including("face__photo"), face__photo__visit__patient=F("patient")
     )
     for run in Run.objects.filter(pk__in=KeypointFace.objects.exclude(pk__in=allowed).values("run")):
         files.discard(*run.files.values())

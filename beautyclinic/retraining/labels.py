@@ -12,15 +12,13 @@ from beautyclinic.retraining.models import Label, Run
 
 
 def available() -> QuerySet[PanelScore]:
-    return PanelScore.objects.filter(kept=True, photo__in=showable_photos()).filter(
-        photo__in=Photo.objects.usable_for(Purpose.TRAINING)
-    )
+    return PanelScore.objects.filter(showable_photos().usable_for(Purpose.TRAINING).including("photo"), kept=True)
 
 
 def still_allowed(labels: QuerySet[Label]) -> QuerySet[Label]:
     """The patient still consents, was an adult, and the face is still filed as theirs."""
     return labels.filter(
-        face__photo__in=Photo.objects.usable_for(Purpose.TRAINING),
+        Photo.objects.usable_for(Purpose.TRAINING).including("face__photo"),
         face__photo__visit__patient=F("patient"),
         face__inspection__isnull=False,
     )

@@ -1,20 +1,15 @@
 """Columns that are encrypted, and columns that name stored files."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import models
 
 from beautyclinic.errors import Damaged
 from beautyclinic.vault import cipher, keys
 
-if TYPE_CHECKING:
-    _Field, _Text = models.Field[Any, Any], models.CharField[str, str]
-else:
-    _Field, _Text = models.Field, models.CharField
 
-
-class StoredFile(_Text):
+class StoredFile(models.CharField):
     """`verify`, `backup` and erasure find every file by these columns."""
 
 
@@ -22,7 +17,7 @@ class StoredFiles(models.JSONField):
     """Likewise, by the values of a dictionary."""
 
 
-class Sealed(_Field):
+class Sealed(models.Field):
     """Any JSON value, encrypted. It cannot be searched, sorted or computed on in SQL."""
 
     def get_internal_type(self) -> str:

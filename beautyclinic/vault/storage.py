@@ -119,4 +119,4 @@ class EncryptedStorage(Storage):
 
 
 def _spool() -> Any:
-    return tempfile.SpooledTemporaryFile(IN_MEMORY, dir=settings.FILE_UPLOAD_TEMP_DIR)
+    return tempfile.SpooledTemporaryFile(IN_MEMORY, dir=str(settings.FILE_UPLOAD_TEMP_DIR))

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from django import forms
-from django.db.models import Q
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -68,7 +67,7 @@ def screening(request: Request, pk: int) -> HttpResponse:
         if (check := checks.get(str(rater.pk)))
     ]
     raters.sort(key=lambda row: not row[1])
-    usable = Photo.objects.usable_for(Purpose.RATING)
+    usable = Photo.objects.usable_for(Purpose.RATING).including("pk")
     scores = page_of(request, study.scores.order_by("-flag", "kept", "photo"), PAGE_SIZE)
     shown = slice((scores.number - 1) * PAGE_SIZE, scores.number * PAGE_SIZE)
     scores.has_next |= max(len(raters), len(outliers)) > shown.stop
@@ -80,8 +79,8 @@ def screening(request: Request, pk: int) -> HttpResponse:
             (one, decided["rating"].get(one.pk))
             for one in Rating.objects.filter(pk__in=outliers[shown]).select_related("rater")
         ],
-        "unrated": study.photos.filter(pk__in=usable).exclude(panel_scores__study=study).count(),
-        "withdrawn": study.photos.filter(~Q(pk__in=usable)).count(),
+        "unrated": study.photos.filter(usable).exclude(panel_scores__study=study).count(),
+        "withdrawn": study.photos.filter(~usable).count(),
     }
     return render(request, "studies/screening.html", context)
 

@@ -5,8 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, Value
-from django.db.models.functions import Lower
+from django.db.models import Count
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,7 +18,7 @@ from beautyclinic.assessments.models import Inspection
 from beautyclinic.downloads import stored_file
 from beautyclinic.panel import rating, studies
 from beautyclinic.panel.models import Rating, Study
-from beautyclinic.patients.models import Patient, Photo, Visit
+from beautyclinic.patients.models import Photo, Visit, matching
 from beautyclinic.web.access import Request
 from beautyclinic.web.pages import form_page, page_of, posted
 from beautyclinic.web.people import link_page
@@ -100,14 +99,12 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
 def pick_photos(request: Request, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     offered = (
-        studies.showable_photos()
-        .exclude(studies=study)
-        .filter(visit__patient__in=Patient.objects.search(request.GET.get("q", "")))
+        studies.showable_photos().exclude(studies=study).filter(matching(request.GET.get("q", ""), "visit__patient__"))
     )
     if stage := request.GET.get("stage"):
         offered = offered.filter(visit__stage=stage)
     if procedure := request.GET.get("procedure", "").strip():
-        offered = offered.alias(procedure=Lower("visit__procedure")).filter(procedure__contains=Lower(Value(procedure)))
+        offered = offered.with_procedure(procedure)
     if request.method == "POST":
         ticked = [int(one) for one in request.POST.getlist("photo") if one.isdecimal()]
         added = studies.add_photos(
@@ -119,7 +116,7 @@ def pick_photos(request: Request, pk: int) -> HttpResponse:
     return render(
         request,
         "studies/photos.html",
-        {"study": study, "page": page, "total": offered.count(), "stages": Visit.Stage.choices},
+        {"study": study, "page": page, "stages": Visit.Stage.choices},
     )
 
 

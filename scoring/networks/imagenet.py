@@ -86,7 +86,8 @@ def from_timm(checkpoint: Tensors) -> Tensors:
 
 
 def from_keras_xception(model: Any) -> Tensors:
-    converted, unnamed = {}, []
+    converted: Tensors = {}
+    unnamed: list[str] = []
     for layer in model.layers:
         name = layer.name
         if layer.weights and not name.startswith("block"):  # the shortcuts, which Keras merely numbers

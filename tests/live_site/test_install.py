@@ -11,6 +11,7 @@ from tests import factories
 from tests.http import Visitor
 from tests.live import Site
 
+pytestmark = pytest.mark.one_deployment
 ROOT = Path(__file__).parents[2]
 
 
@@ -34,7 +35,7 @@ def test_installed_outside_the_checkout_it_serves_and_scores(source, tmp_path):
 
     site = Site(tmp_path / "home", [str(tmp_path / "env/bin/beautyclinic")])
     assert 1 < json.loads(site.run("score", "face.jpg", "--json").stdout)["score"] < 5
-    with site.start():
+    with site.start("--no-workers"):
         doctor = Visitor(site.url).accept(site.first_admin)
         assert "New patient" in doctor.get("/patients/").text
         assert doctor.get("/static/vendor/htmx.min.js").ok

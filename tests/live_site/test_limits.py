@@ -51,7 +51,7 @@ def capped(tmp_path_factory):
         ("import_ratings", "bytes.csv", 5 * 1024**3, "50 MB"),
         ("import_ratings", "cells.csv", lambda: b"1,2\n" * 12_000_000, "5,000,000 cells"),
         ("import_ratings", "line.csv", lambda: b"12," * 16_000_000, "5,000,000 cells"),
-        ("import_ratings", "far.xlsx", far_cell, "too large to read"),
+        ("import_ratings", "far.xlsx", far_cell, "5,000,000 cells"),
     ],
 )
 def test_it_is_refused_with_its_limit(capped, command, name, content, cause):

@@ -17,12 +17,14 @@ def test_ctrl_c_stops_everything(site):
     assert not psutil.wait_procs(processes, timeout=10)[1]
 
 
+@pytest.mark.one_deployment
 def test_beyond_loopback_needs_a_certificate(tmp_path):
     done = Site(tmp_path / "home").run("serve", "--host", "0.0.0.0", check=False)
     assert done.returncode == 1
     assert "needs TLS" in done.stderr
 
 
+@pytest.mark.one_deployment
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not on PATH")
 def test_with_a_certificate_the_site_speaks_tls_and_its_cookies_are_secure(tmp_path):
     make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=clinic -addext subjectAltName=IP:127.0.0.1"

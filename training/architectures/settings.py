@@ -31,6 +31,9 @@ RANGES: dict[str, tuple[float, float]] = {
     "rate": (1e-8, 1.0),
 }
 _PAPER_B_STEPS = 17_000
+# VGG has no BatchNorm to steady it. These ResNets' weights are large, and hardly move at a usual rate.
+_QUICK_RATES = {"vgg16": 2e-4, "vgg19": 2e-4, "dcnn": 4e-4, "xception": 4e-4}
+_QUICK_RATES |= dict.fromkeys(("se-resnet18", "resnet50", "resnet101"), 6e-3)
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def choose(network: str, options: Mapping[str, Any], transfer: bool = False, bas
         settings = replace(settings, size=base.size, filter=base.filter, crop=base.crop, loss=loss)
     if "score_range" in options:
         options["score_range"] = parse_range(options["score_range"])
-    settings = replace(settings, **options, **({"steps": 0} if "epochs" in options else {}))
+    settings = replace(settings, **options, steps=0 if "epochs" in options else settings.steps)
     if base and (base.size, base.votes) != (settings.size, settings.design.votes):
         output = "vote shares" if base.votes else "one score"
         raise DataError(f"The base looks at {base.size} pixels and gives {output}. A transfer cannot change either.")
@@ -108,7 +111,7 @@ def _papers_choice(network: str) -> str:
 def _quick(network: str, transfer: bool, has_base: bool) -> Settings:
     """What learns within minutes on two cores."""
     entry, pretrained = NETWORKS[network], bool(imagenet.origin(network))
-    rate = 2e-4 if entry.backbones[0].startswith("vgg") else 4e-4  # VGG has no BatchNorm to steady it
+    rate = _QUICK_RATES[entry.backbones[0]]
     return Settings(
         network,
         size=160 if pretrained else 96,
@@ -116,7 +119,7 @@ def _quick(network: str, transfer: bool, has_base: bool) -> Settings:
         loss="euclidean" if entry.paper == "B" else "rmse",
         frozen=_papers_choice(network) if pretrained or has_base else "none",
         rate=rate / 2 if has_base else rate,
-        last_layer_rate=1 if entry.top else 10,
+        last_layer_rate=10 if entry.backbones[0].startswith("vgg") else 1,
         batch=16 if transfer else 32,
         epochs=8 if transfer else 4,
         folds=5 if transfer else 1,

@@ -82,7 +82,8 @@ def _rows(
         return np.concatenate([one[column] for one in repeats])
 
     tested, constant = examples[pooled(reference, "tested")], pooled(reference, "constant")
-    bootstrap, firsts, rows = Bootstrap(tested.scores, tested.people), {}, []
+    bootstrap, rows = Bootstrap(tested.scores, tested.people), []
+    firsts: dict[str, np.ndarray] = {}
     extra = [
         (Arm(DEFAULT, "the default recipe", group=DEFAULT), pooled(reference)),
         (Arm(MEAN, "", group=MEAN), constant),

@@ -13,10 +13,9 @@ from typing import IO
 from charset_normalizer import from_bytes
 
 from training.errors import DataError
-from training.sheets.workbook import read_workbook
+from training.sheets.workbook import MAX_CELLS, TOO_MANY_CELLS, read_workbook
 
 MAX_BYTES = 50 * 1024**2
-MAX_CELLS = 5_000_000
 HEADER_SEARCH_ROWS = 50
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
@@ -84,13 +83,7 @@ def read_table(file: IO[bytes], sheet: str = "") -> list[Row]:
     if len(content) > MAX_BYTES:
         raise DataError(f"The sheet is over the limit of {MAX_BYTES // 1024**2} MB.")
     lines = read_workbook(content, sheet) if content.startswith(_WORKBOOK_SIGNATURES) else _read_text(content)
-    rows, cells = [], 0
-    for index, line in enumerate(lines, start=1):
-        cells += len(line) or 1
-        if cells > MAX_CELLS:
-            raise DataError(f"The sheet is over the limit of {MAX_CELLS:,} cells.")
-        if any(texts := tuple(map(_text, line))):
-            rows.append(Row(index, texts))
+    rows = [Row(index, texts) for index, line in enumerate(lines, start=1) if any(texts := tuple(map(_text, line)))]
     if not rows:
         raise DataError("The sheet is empty.")
     return rows
@@ -112,10 +105,13 @@ def _read_text(content: bytes) -> Iterator[list[str]]:
         raise DataError(
             "This is not an XLSX, XLS, ODS or CSV file in a known encoding. Save it as XLSX or as CSV UTF-8."
         )
-    stream = io.StringIO(str(text), newline=None)
-    sample = list(islice(filter(str.strip, stream), 200))
+    stream = io.StringIO(decoded := str(text), newline=None)
+    separator = _separator(list(islice(filter(str.strip, stream), 200)))
+    # Counted first: as objects, cells take many times their size in the file.
+    if decoded.count(separator) + max(map(decoded.count, "\r\n")) > MAX_CELLS:
+        raise DataError(TOO_MANY_CELLS)
     stream.seek(0)
-    reader = csv.reader(stream, delimiter=_separator(sample), skipinitialspace=True)
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
     try:
         yield from reader
     except csv.Error as error:

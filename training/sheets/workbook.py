@@ -16,6 +16,8 @@ from training.errors import DataError
 
 MAX_MEMORY = 800 * 1024**2
 MAX_SECONDS = 120
+MAX_CELLS = 5_000_000
+TOO_MANY_CELLS = f"The sheet is over the limit of {MAX_CELLS:,} cells. Delete any stray cells far from the table."
 
 
 def read_workbook(content: bytes, sheet: str) -> list[list[Any]]:
@@ -42,8 +44,14 @@ def _rows_or_problem(sheet: str) -> list[list[Any]] | str:
         chosen = [name for name in filled if not sheet or name.casefold() == sheet.strip().casefold()]
         if filled and len(chosen) != 1:
             return f"Say which sheet to read. The workbook has: {', '.join(filled)}."
-        return book.get_sheet_by_name(chosen[0]).to_python(skip_empty_area=False) if chosen else []
+        if not chosen:
+            return []
+        found = book.get_sheet_by_name(chosen[0])
+        rows, columns = found.end or (0, 0)
+        return TOO_MANY_CELLS if (rows + 1) * (columns + 1) > MAX_CELLS else found.to_python(skip_empty_area=False)
     except CalamineError as error:
+        if "limit exceeded" in str(error):
+            return TOO_MANY_CELLS
         return f"The workbook cannot be read ({error}). Remove any password, and save it again as XLSX or CSV."
 
 

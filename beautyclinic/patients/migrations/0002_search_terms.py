@@ -40,5 +40,6 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["term", "patient"], name="search_by_term")],
             },
         ),
+        migrations.AlterField("visit", "procedure", models.CharField(blank=True, db_index=True, max_length=200)),
         migrations.RunPython(index_patients),
     ]

@@ -8,7 +8,7 @@ from PIL import Image
 from beautyclinic.accounts.models import AuditEntry
 from beautyclinic.assessments.models import Assessment
 from beautyclinic.patients import services
-from beautyclinic.patients.models import Patient, Photo
+from beautyclinic.patients.models import Patient, Photo, consenting
 from tests import factories
 from tests.factories import astronaut, saved, work
 
@@ -51,8 +51,8 @@ def test_a_stale_form_does_not_bring_back_a_withdrawn_consent(as_doctor):
         DETAILS | {"consent": ["training", "rating"], "consent_shown": ["training"]},
     )
     assert patient.consents() == {"rating"}
-    assert list(Patient.objects.consenting("rating")) == [patient]
-    assert not Patient.objects.consenting("training")
+    assert list(Patient.objects.filter(consenting("rating", "pk"))) == [patient]
+    assert not Patient.objects.filter(consenting("training", "pk"))
 
 
 def test_the_original_is_kept_whole_and_nothing_derived_has_its_metadata(as_doctor):
