@@ -1,7 +1,5 @@
 import errno
 
-from django.db import InterfaceError, OperationalError
-
 from scoring.bundle import BundleError
 from scoring.weights import WeightsError
 from training.errors import DataError
@@ -38,14 +36,15 @@ def outage(error: BaseException | None) -> Outage | None:
     """What this error, or one that led to it, means to a user."""
     if error is None:
         return None
-    number = error.args[0] if isinstance(error, OperationalError) and error.args else None
+    kind = type(error).__name__  # by name, because some of the driver's own errors get past Django's wrapper
+    number = error.args[0] if kind == "OperationalError" and error.args else None
     sqlite = getattr(error, "sqlite_errorname", "")
     no_room = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     if no_room or sqlite == "SQLITE_FULL" or number in _MYSQL_FULL:
         return Outage("disk_full", 507, "The disk is full, and this was not saved. Free some space and try again.")
     if sqlite.startswith("SQLITE_BUSY") or number in _MYSQL_BUSY:
         return Outage("busy", 503, "The database is busy, and this was not saved. Try again in a moment.")
-    if number in _MYSQL_AWAY or isinstance(error, InterfaceError):
+    if number in _MYSQL_AWAY or kind == "InterfaceError":
         return Outage("database_away", 503, "The database cannot be reached. Try again in a moment.")
     if number in _MYSQL_DENIED:
         return Outage("database_away", 503, "The database refuses the user, password or name in DATABASE_URL.")

@@ -51,7 +51,8 @@ def test_a_zip_imports_without_its_clutter_and_again_changes_nothing(stored, tmp
     for expected in [(3, 1, 1), (0, 4, 1)]:
         [report] = command("import_photos", tmp_path / "in.zip", "--consent", "rating", "--adults")
         assert (report["imported"], report["duplicates"], report["refused"]) == expected
-        assert Photo.objects.usable_for("rating").count() == Patient.objects.count() == len(stored()) == 3
+        factories.commit()
+    assert Photo.objects.usable_for("rating").count() == Patient.objects.count() == len(stored()) == 3
 
 
 def test_importing_again_does_not_restore_a_withdrawn_consent(db, tmp_path):

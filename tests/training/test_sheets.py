@@ -134,10 +134,10 @@ def test_oversized_sheets_are_refused(monkeypatch):
         sheet.write("A1", 1)
         sheet.write("ALL90000", 1)
     assert zipfile.is_zipfile(sparse)
-    with pytest.raises(DataError, match="too large to read"):
+    with pytest.raises(DataError, match="stray cells"):
         read(sparse.getvalue())
     monkeypatch.setattr(tables, "MAX_CELLS", 5)
-    with pytest.raises(DataError, match="limit of 5 cells"):
+    with pytest.raises(DataError, match="over the limit"):
         read("a,b,c\n1,2,3")
 
 

@@ -3,11 +3,11 @@ from datetime import date
 
 import pytest
 
+from beautyclinic.downloads import table_download
 from beautyclinic.panel import rating, studies
 from beautyclinic.panel.models import PanelScore, Rating, Study
 from beautyclinic.patients import services as patients
 from beautyclinic.patients.models import Photo
-from beautyclinic.web.downloads import table_download
 from tests import factories
 from tests.beautyclinic.clinic import import_sheet, inspected_photo, rated_patients, study_with
 from training.sheets.table import read_table
