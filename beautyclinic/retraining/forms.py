@@ -42,7 +42,9 @@ class NetworkForm(forms.Form):
     epochs = _whole("epochs")
     patience = _whole("patience", help_text="Training stops after this many epochs without a lower validation loss.")
     folds = _whole("folds", help_text="1 holds out a fifth of each score band.")
-    augment = forms.NullBooleanField(widget=forms.Select(choices=[("", ""), ("true", "yes"), ("false", "no")]))
+    augment = forms.NullBooleanField(
+        required=False, widget=forms.Select(choices=[("", ""), ("true", "yes"), ("false", "no")])
+    )
     score_range = forms.CharField(
         label="Favour scores in this range",
         required=False,

@@ -34,9 +34,9 @@ def test_the_papers_system_is_pretrained_transferred_activated_and_scores_in_the
         page.get_by_label("Folds").fill("2")
         look(page, "network-options")
         page.get_by_role("button", name="Retrain").click()
-        expect(page.locator(".curves svg").first).to_be_visible(timeout=240_000)
+        expect(page.locator(".curves svg").first).to_be_visible(timeout=120_000)
         look(page, "network-training")
-        expect(page.locator("#verdict")).to_be_visible(timeout=240_000)
+        expect(page.locator("#verdict")).to_be_visible(timeout=120_000)
         page.get_by_role("link", name="Card of").click()
         for text in (base, "filter: gaussian", "frozen: 80", "2 folds"):
             expect(page.locator("main")).to_contain_text(text)
