@@ -24,14 +24,16 @@ ROUNDS = 3
 
 
 def main(folder: Path | None) -> None:
-    content, model = camera_photo(), bundle.shipped().open().model
-    rounds = [
-        (median_seconds(lambda: pipeline.score(decode(io.BytesIO(content)), model), 25), *forward_passes())
-        for _ in range(ROUNDS)
-    ]
-    ours, both, resnet = map(statistics.median, zip(*rounds, strict=True))
-    print(f"{device.best()}: {1000 * ours:.0f} ms for {len(content) / 2**20:.1f} MB")
-    print(f"{ours / both:.2f} x VGG16 plus ResNet-50 ({1000 * both:.0f} ms), {ours / resnet:.2f} x ResNet-50")
+    model = bundle.shipped().open().model
+    for content in (camera_photo(), camera_photo(noise=0)):  # decoding takes as long as the file is large
+
+        def score(content: bytes = content) -> None:
+            pipeline.score(decode(io.BytesIO(content)), model)
+
+        rounds = [(median_seconds(score), *forward_passes()) for _ in range(ROUNDS)]
+        ours, both, resnet = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{device.best()}: {1000 * ours:.0f} ms for {len(content) / 2**20:.1f} MB")
+        print(f"{ours / both:.2f} x VGG16 plus ResNet-50 ({1000 * both:.0f} ms), {ours / resnet:.2f} x ResNet-50")
     if folder:
         reference, moves = KerasTrunk(device.REFERENCE), []
         for path in photos_in(folder):

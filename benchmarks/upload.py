@@ -17,13 +17,13 @@ from benchmarks.timing import forward_passes
 TIMED = 20
 
 
-def camera_photo() -> bytes:
+def camera_photo(noise: float = 4) -> bytes:
     """12 megapixels, with sensor noise so that the file is as large as a camera's."""
     from tests.factories import astronaut, saved
 
     pixels = np.array(astronaut().resize((3000, 3000), Image.Resampling.BICUBIC))
     pixels = np.pad(pixels, ((500, 500), (0, 0), (0, 0)), "edge") + np.random.default_rng(0).normal(
-        0, 4, (4000, 3000, 1)
+        0, noise, (4000, 3000, 1)
     )
     return saved(Image.fromarray(pixels.clip(0, 255).astype(np.uint8)), quality=92)
 

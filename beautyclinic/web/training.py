@@ -49,7 +49,7 @@ class ExperimentForm(forms.Form):
         help_text="It holds SCUT-FBP5500, with London in it or beside it.",
     )
     budget = forms.ChoiceField(
-        choices=[("reduced", "Reduced: about an hour on two cores"), ("paper", "The papers' protocol, for a GPU")],
+        choices=[("reduced", "Reduced: under an hour on two cores"), ("paper", "The papers' protocol, for a GPU")],
         help_text="Each field below replaces one of its values.",
     )
     photos = forms.IntegerField(label="Photos of SCUT-FBP5500", required=False)
