@@ -31,11 +31,12 @@ def main() -> None:
         if connection.vendor == "mysql":  # as the server does by itself within seconds
             connection.cursor().execute(f"ANALYZE TABLE {', '.join(connection.introspection.table_names())}")
         print(
-            f"The cohorts' analysis of {stop} patients: {median_seconds(partial(client.get, '/cohorts/'), 1, 0):.2f} s"
+            f"The cohorts' analysis of {stop} patients: {median_seconds(partial(client.get, '/cohorts/'), 1, 1):.2f} s"
         )
         measured.append({})
         for page in PAGES:
             seconds = median_seconds(partial(client.get, page), 15, 2)
+            client.get(page)  # so that the session's renewal falls outside the count
             reset_queries()
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(page).status_code == 200, page

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -50,13 +50,10 @@ class Assessments(Resource):
     queryset, serializer_class = Assessment.objects.none(), AssessmentSerializer
 
     def get_queryset(self) -> QuerySet[Assessment]:
-        shown = Assessment.objects.filter(
-            face__inspection__isnull=False,
-            face__photo__view=Photo.View.FRONTAL,
-            face__photo__visit__date__gte=F("face__photo__visit__patient__adult_from"),
-        )
-        hidden = blind_to(self.actor) if self.actor.is_authenticated else []
-        return shown.exclude(face__photo__in=hidden).prefetch_related("version", "face__photo__visit")
+        shown = Photo.objects.of_adults().filter(view=Photo.View.FRONTAL)
+        shown = shown.exclude(pk__in=blind_to(self.actor) if self.actor.is_authenticated else [])
+        found = Assessment.objects.filter(shown.including("face", "inspection__face"))
+        return found.prefetch_related("version", "face__photo__visit")
 
     @extend_schema(parameters=[AssessmentQuery])
     def list(self, request: Request) -> Response:

@@ -1,10 +1,10 @@
 import uuid
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import models, transaction
-from django.db.models import Exists, F, OuterRef, Q
-from django.db.models.functions import Trim
+from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models.lookups import IsNull
 
 from beautyclinic.accounts.models import User
 from beautyclinic.patients import search
@@ -28,20 +28,34 @@ def consenting(purpose: str, patient: str) -> Exists:
     return Exists(Consent.objects.filter(~Exists(later), patient=OuterRef(patient), purpose=purpose, given=True))
 
 
-def matching(query: str, path: str = "") -> Q:
-    """A condition on rows whose patient is at this path. The rarest word is looked up, unless it is common too."""
-    condition, narrowest, fewest = Q(), None, COMMON
+class Search(NamedTuple):
+    exact: Q
+    narrowing: Q  # by an index, where few rows match; where many do, the newest soon fill a page
+
+
+def by_words(query: str, path: str = "") -> Search:
+    """For rows whose patient is at this path."""
+    exact, narrowing, fewest = Q(), Q(), COMMON
     for word in search.words(query):
-        condition, start = condition & Q(**{f"{path}search_text__contains": word}), word[-search.TERM_LENGTH :]
+        exact, start = exact & Q(**{f"{path}search_text__contains": word}), word[-search.TERM_LENGTH :]
         matches = SearchTerm.objects.filter(term__gte=start, term__lt=start + search.AFTER_EVERY_LETTER)
         if (count := matches[:fewest].count()) < fewest:
-            narrowest, fewest = matches, count
-    return condition if narrowest is None else condition & Q(**{f"{path}pk__in": narrowest.values("patient")})
+            narrowing, fewest = Q(**{f"{path}pk__in": matches.values("patient")}), count
+    return Search(exact, narrowing)
+
+
+def by_procedure(part: str) -> Search:
+    """For photos."""
+    if not fold(part):
+        return Search(Q(), Q())
+    names = [name for name in Visit.objects.values_list("procedure", flat=True).distinct() if fold(part) in fold(name)]
+    exact, rare = Q(visit__procedure__in=names), Visit.objects.filter(procedure__in=names)[:COMMON].count() < COMMON
+    return Search(exact, exact if rare else Q())
 
 
 class PatientQuerySet(models.QuerySet["Patient"]):
     def search(self, query: str) -> "PatientQuerySet":
-        return self.filter(matching(query))
+        return self.filter(*by_words(query))
 
 
 class Patient(models.Model):
@@ -141,16 +155,9 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
     def of_adults(self) -> "PhotoQuerySet":
         return self.filter(visit__date__gte=F("visit__patient__adult_from"))
 
-    def including(self, path: str) -> Exists:
-        """A condition on rows whose photo is at this path. With `__in`, SQLite would list every photo first."""
-        return Exists(self.filter(pk=OuterRef(path)))
-
-    def with_procedure(self, part: str) -> "PhotoQuerySet":
-        every = Visit.objects.values_list("procedure", flat=True).distinct()
-        names = [name for name in every if fold(part) in fold(name)]
-        if Visit.objects.filter(procedure__in=names)[:COMMON].count() < COMMON:
-            return self.filter(visit__procedure__in=names)
-        return self.alias(unindexed=Trim("visit__procedure")).filter(unindexed__in=[name.strip() for name in names])
+    def including(self, path: str, own_path: str = "pk") -> IsNull:
+        """A condition on rows whose photo is at this path. Given a join or EXISTS, a database may list every photo."""
+        return IsNull(Subquery(self.filter(**{own_path: OuterRef(path)}).values("pk")), False)
 
     def usable_for(self, purpose: str) -> "PhotoQuerySet":
         """Taken of an adult, who consents to this today."""

@@ -18,7 +18,7 @@ from beautyclinic.assessments.models import Inspection
 from beautyclinic.downloads import stored_file
 from beautyclinic.panel import rating, studies
 from beautyclinic.panel.models import Rating, Study
-from beautyclinic.patients.models import Photo, Visit, matching
+from beautyclinic.patients.models import Photo, Visit, by_procedure, by_words
 from beautyclinic.web.access import Request
 from beautyclinic.web.pages import form_page, page_of, posted
 from beautyclinic.web.people import link_page
@@ -98,13 +98,11 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
 
 def pick_photos(request: Request, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    offered = (
-        studies.showable_photos().exclude(studies=study).filter(matching(request.GET.get("q", ""), "visit__patient__"))
-    )
+    searches = by_words(request.GET.get("q", ""), "visit__patient__"), by_procedure(request.GET.get("procedure", ""))
+    wanted = studies.showable_photos().exclude(studies=study).filter(*(one.exact for one in searches))
     if stage := request.GET.get("stage"):
-        offered = offered.filter(visit__stage=stage)
-    if procedure := request.GET.get("procedure", "").strip():
-        offered = offered.with_procedure(procedure)
+        wanted = wanted.filter(visit__stage=stage)
+    offered = Photo.objects.filter(wanted.including("pk"), *(one.narrowing for one in searches))
     if request.method == "POST":
         ticked = [int(one) for one in request.POST.getlist("photo") if one.isdecimal()]
         added = studies.add_photos(
@@ -112,7 +110,7 @@ def pick_photos(request: Request, pk: int) -> HttpResponse:
         )
         messages.success(request, f"Photos added: {added}.")
         return redirect("study", pk)
-    page = page_of(request, offered.select_related("visit__patient").order_by("-pk"), 60)
+    page = page_of(request, offered.prefetch_related("visit__patient").order_by("-pk"), 60)
     return render(
         request,
         "studies/photos.html",
