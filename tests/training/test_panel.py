@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.panels import london_matrix, random_panel
 from scoring.votes import LEVELS
+from training.datasets import london_matrix
+from training.experiments.data import random_panel
 from training.panel.agreement import intraclass
 from training.panel.order import spread_out
 from training.panel.raters import check_raters
@@ -105,7 +106,7 @@ def test_a_harsh_rater_does_not_skew_the_photos_that_only_they_saw():
 
 
 def test_few_real_raters_are_flagged(data):
-    matrix = london_matrix(data / "data/london")
+    matrix = london_matrix(data / "data/london")[1]
     flagged = sum(len(flags(Votes.from_matrix(random_panel(matrix, seed)))) for seed in range(200))
     assert flagged / (200 * 15) < 0.05
 

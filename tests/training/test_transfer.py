@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.panels import london_matrix, random_panel
 from scoring.head import Head
 from tests.training import synthetic
+from training.datasets import london_matrix
 from training.errors import DataError
 from training.examples import Examples
+from training.experiments.data import random_panel
 from training.fitting import fit
 from training.judging import judge
 from training.recipes import RECIPES
@@ -88,7 +89,7 @@ def test_too_few_patients_or_flat_labels_are_refused():
 
 
 def test_real_london_panels_beat_the_mean_and_shuffled_ones_do_not(data, london_faces):
-    matrix, faces = london_matrix(data / "data/london"), london_faces.examples
+    matrix, faces = london_matrix(data / "data/london")[1], london_faces.examples
     for seed in range(3):
         scores = random_panel(matrix, seed).mean(axis=1)
         real, shuffled = (
