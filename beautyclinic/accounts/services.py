@@ -53,16 +53,16 @@ def reset_password(*, actor: User | None, user: User) -> str:
     return _issue(user)
 
 
-@transaction.atomic
 def accept(*, invitation: Invitation, user: User, password: str) -> None:
-    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise Refused("This link has already been used.")
-    if invitation.user is None:
-        user.is_admin = user.is_doctor = True
-    user.set_password(password)
-    user.save()
-    unlock(username=user.username)
-    audit.record(user, "set their password")
+    user.set_password(password)  # slow on purpose, so nobody else is made to wait for it
+    with transaction.atomic():
+        if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+            raise Refused("This link has already been used.")
+        if invitation.user is None:
+            user.is_admin = user.is_doctor = True
+        user.save()
+        unlock(username=user.username)
+        audit.record(user, "set their password")
 
 
 @transaction.atomic

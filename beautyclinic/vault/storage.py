@@ -1,5 +1,6 @@
 """The one storage that every file goes through: encrypted, in a folder or in S3."""
 
+import io
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -118,5 +119,10 @@ class EncryptedStorage(Storage):
         self.place.delete(name)
 
 
+class _Spool(tempfile.SpooledTemporaryFile):
+    def fileno(self) -> int:
+        raise io.UnsupportedOperation  # gunicorn asks for one, which would write every picture to the disk in plain
+
+
 def _spool() -> Any:
-    return tempfile.SpooledTemporaryFile(IN_MEMORY, dir=str(settings.FILE_UPLOAD_TEMP_DIR))
+    return _Spool(IN_MEMORY, dir=str(settings.FILE_UPLOAD_TEMP_DIR))

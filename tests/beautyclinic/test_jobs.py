@@ -1,3 +1,4 @@
+import logging
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,7 @@ from django.utils import timezone
 from beautyclinic.errors import Refused
 from beautyclinic.jobs import services
 from beautyclinic.jobs.models import Job
+from beautyclinic.logs import DiscreetFormatter
 from tests.factories import work
 
 steps = []
@@ -38,8 +40,6 @@ def test_asking_twice_runs_once_but_asking_during_the_run_runs_again():
 
 
 def test_a_crash_is_retried_then_reported_without_its_message_in_the_log(capfd):
-    from beautyclinic.logs import DiscreetFormatter
-
     secret = ValueError("Secret" + " Name")
     steps.extend([fail(secret)] * 3)
     work()
@@ -76,3 +76,8 @@ def test_a_worker_that_lost_its_job_saves_nothing():
     steps.append(step)
     work()
     assert (saved, Job.objects.get().status) == ([], "cancelled")
+
+
+def test_an_invitations_link_stays_out_of_the_log():
+    record = logging.makeLogRecord({"msg": "Internal Server Error: %s", "args": ("/welcome/a-Secret_1/",)})
+    assert DiscreetFormatter().format(record) == "Internal Server Error: /welcome/.../"

@@ -108,7 +108,7 @@ def _read_text(content: bytes) -> Iterator[list[str]]:
     stream = io.StringIO(decoded := str(text), newline=None)
     separator = _separator(list(islice(filter(str.strip, stream), 200)))
     # Counted first: as objects, cells take many times their size in the file.
-    if decoded.count(separator) + max(map(decoded.count, "\r\n")) > MAX_CELLS:
+    if decoded.count(separator) + max(map(decoded.rstrip("\r\n").count, "\r\n")) >= MAX_CELLS:
         raise DataError(TOO_MANY_CELLS)
     stream.seek(0)
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
