@@ -43,9 +43,12 @@ def ensure_weights() -> None:
 
 def ensure_imagenet(networks: Iterable[str]) -> None:
     """Xception's weights are optional: without them it trains from random ones, and its model card says so."""
+    sources = sorted({source for network in networks for source in imagenet.sources(network)})
+    if all(imagenet.file(source).is_file() for source in sources):
+        return
     downloads = weights.folder() / "downloads"
     with FileLock(weights.folder() / ".lock"):
-        for source in sorted({source for network in networks for source in imagenet.sources(network)}):
+        for source in sources:
             if not imagenet.file(source).is_file():
                 downloads.mkdir(parents=True, exist_ok=True)
                 tensors = _fetch_timm(source, downloads) if source in imagenet.HUB else _fetch_xception()

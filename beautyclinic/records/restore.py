@@ -14,7 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock, Timeout
 
-from beautyclinic import startup
+from beautyclinic import files, startup
 from beautyclinic.accounts import audit
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments.models import ModelVersion
@@ -40,8 +40,7 @@ def restore(source: Path, passphrase: str, erasures: Collection[Path], progress:
     with _alone():
         own_files = _require_empty()
         about = _checked(source, passphrase, progress)
-        for name in own_files:
-            default_storage.delete(name)
+        files.delete(own_files)
         try:
             counts = _load(source, passphrase, about, progress)
         except BaseException:
@@ -124,5 +123,4 @@ def _drop_tables() -> None:
 
 
 def _empty_again() -> None:
-    for name in list(default_storage.place.names()):  # type: ignore[attr-defined]
-        default_storage.delete(name)
+    files.delete(list(default_storage.place.names()))  # type: ignore[attr-defined]

@@ -120,7 +120,7 @@ def _outer_product(maps: list[Any]) -> Any:
 
     product = layers.Flatten(dtype="float32")(layers.Dot(1, dtype="float32")([narrowed(0), narrowed(1)]))
     unit = layers.UnitNormalization(dtype="float32")(ops.sqrt(product + 1e-4))
-    # Faces differ little in these, so they are centred: the output would otherwise learn ten times as slowly.
+    # Faces differ little in these, so they are centred: the output would otherwise learn far more slowly.
     centred = layers.BatchNormalization(
         momentum=0.8,
         epsilon=1e-9,

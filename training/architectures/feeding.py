@@ -63,10 +63,6 @@ class Feed:
                     shelf[position] = output
         self._shelves = shelves
 
-    @property
-    def cached(self) -> bool:
-        return bool(self._shelves)
-
     def __call__(self, positions: np.ndarray, rng: np.random.Generator | None = None) -> list[Any]:
         """With `rng`, for a training step."""
         if self._shelves:
