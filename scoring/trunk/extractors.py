@@ -8,7 +8,7 @@ import numpy as np
 from scoring.faces.crops import PROFILE_CROP, STANDARD_CROP, Crop
 from scoring.faces.geometry import Face, Frame, Window
 from scoring.trunk import runtimes
-from scoring.trunk.specs import SIGLIP_BASE, TrunkSpec
+from scoring.trunk.specs import SIGLIP_BASE, SIGLIP_LARGE, TrunkSpec
 
 Features = dict[str, np.ndarray]  # by extractor; one face's, or many faces' stacked
 PIXELS, PIXELS_SIZE = "pixels", 224
@@ -56,6 +56,7 @@ STANDARD = Extractor(STANDARD_CROP, SIGLIP_BASE)
 EXTRACTORS = {
     "standard": STANDARD,
     "tight-mirrored": Extractor(Crop(3.0, 0.36, mirrored=True), SIGLIP_BASE),
+    "large": Extractor(STANDARD_CROP, SIGLIP_LARGE),
     PROFILE: Extractor(PROFILE_CROP, SIGLIP_BASE),
     PIXELS: Extractor(STANDARD_CROP, None),
 }

@@ -1,44 +1,62 @@
 """The trunk in Keras: for a GPU, and as the reference. Importing this starts TensorFlow."""
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from scoring.backend import precision, tf
-from scoring.trunk import siglip
+from scoring.backend import keras, ops, precision, tf
 from scoring.trunk.device import Device
-from scoring.trunk.looks import Look, Runtime
+from scoring.trunk.looks import Runtime
+from scoring.trunk.siglip import EPSILON, ImageTower
 from scoring.trunk.specs import TrunkSpec
 from scoring.trunk.tensors import image_tower
 
 
 class KerasTrunk(Runtime):
     def __init__(self, spec: TrunkSpec, device: Device) -> None:
-        tensors, self._spec, self._device = image_tower(spec), spec, device
-        with tf.device(device.path):
-            with precision(device.precision):
-                self._embed = siglip.PatchEmbedding(tensors, spec)
-                self._blocks = [siglip.Block(tensors, index, spec.heads) for index in range(spec.blocks)]
-            self._pool = siglip.AttentionPool(tensors, spec.heads)
-        self._features = tf.function(self._forward, jit_compile=True)
+        super().__init__(spec, tensors := image_tower(spec))
+        self._device = device
+        with tf.device(device.path), precision(device.precision):
+            tower = ImageTower(KerasOperations(), tensors, spec)
+        self._tower = tf.function(lambda patches: ops.stack(tower(patches), axis=1), jit_compile=True)
 
-    def looks(self, crops: np.ndarray) -> list[Look]:
-        found: list[Look] = []
+    def _kept_tokens(self, patches: np.ndarray) -> Iterator[Sequence[np.ndarray]]:
         most = self._device.batch
-        for start in range(0, len(crops), most):
-            some = crops[start : start + most]
+        for start in range(0, len(patches), most):
+            some = patches[start : start + most]
             # XLA compiles anew for each size of batch, so there are only two.
             padded = some if len(some) == 1 else np.resize(some, (most, *some.shape[1:]))
             with tf.device(self._device.path):
-                found += map(Look, *(part.numpy()[: len(some)] for part in self._features(padded.astype(np.float32))))
-        return found
+                kept = self._tower(padded).numpy()
+            yield from kept[: len(some)]
 
-    def _forward(self, images: Any) -> Any:
-        spec, tokens, grids = self._spec, self._embed(images), []
-        for number, block in enumerate(self._blocks, start=1):
-            tokens = block(tokens)
-            if number >= spec.first_kept_block:
-                grids.append(tf.reshape(tokens, (-1, spec.grid, spec.grid, spec.width)))
-        whole = [tf.reduce_mean(grid, (1, 2)) for grid in grids]
-        face = [tf.reduce_mean(grid[:, *spec.face_tokens], (1, 2)) for grid in grids]
-        return tf.stack([*whole, self._pool(tokens), *face], axis=1), grids[0]
+
+class KerasOperations:
+    """Under mixed precision only the matrix products are narrow."""
+
+    def __init__(self) -> None:
+        self._narrow = keras.config.dtype_policy().compute_dtype
+
+    def dense(self, name: str, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
+        layer = keras.layers.Dense(len(bias), kernel_initializer="zeros")
+        layer.build((None, kernel.shape[1]))
+        layer.set_weights([kernel.T, bias])
+        return lambda x: ops.cast(layer(x), "float32")
+
+    def normed(self, x: Any) -> Any:
+        return (x - ops.mean(x, -1, keepdims=True)) * ops.rsqrt(ops.var(x, -1, keepdims=True) + EPSILON)
+
+    def gelu(self, x: Any) -> Any:
+        # Written out, because TensorFlow's own uses a slow power function.
+        return 0.5 * x * (1 + ops.tanh(0.7978845608028654 * x * (1 + 0.044715 * x * x)))
+
+    def attend(self, query: Any, key: Any, value: Any, heads: int) -> Any:
+        _, count, width = query.shape
+
+        def by_head(x: Any) -> Any:
+            return ops.swapaxes(ops.reshape(ops.cast(x, self._narrow), (-1, count, heads, width // heads)), 1, 2)
+
+        logits = ops.matmul(by_head(query * (width // heads) ** -0.5), ops.swapaxes(by_head(key), -1, -2))
+        mixed = ops.matmul(ops.cast(ops.softmax(ops.cast(logits, "float32")), self._narrow), by_head(value))
+        return ops.reshape(ops.swapaxes(mixed, 1, 2), (-1, count, width))

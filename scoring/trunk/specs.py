@@ -49,5 +49,24 @@ SIGLIP_BASE = TrunkSpec(
     first_kept_block=8,
     face_tokens=(slice(4, 13), slice(3, 11)),
 )
-TRUNKS = {spec.name: spec for spec in (SIGLIP_BASE,)}
+SIGLIP_LARGE = TrunkSpec(
+    name="google/siglip2-large-patch16-256",
+    revision="787800c8990e6f058423089178e718139608408c",
+    downloads={
+        "model.safetensors": "fa34f822f016dbb167d8d0e3a8af99b5e199aa28573360d4295252b9ec418e2a",
+        "tokenizer.model": "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
+    },
+    licence="Apache-2.0",
+    file_stem="siglip2-large",
+    digest="3b90311430e01619a1f6672038b954eda4b09a47ea94b5c1129473c43057eca1",
+    parameters=315_956_224,
+    size=256,
+    patch=16,
+    width=1024,
+    heads=16,
+    blocks=24,
+    first_kept_block=17,
+    face_tokens=(slice(5, 15), slice(3, 13)),
+)
+TRUNKS = {spec.name: spec for spec in (SIGLIP_BASE, SIGLIP_LARGE)}
 DEFAULT_TRUNK = SIGLIP_BASE

@@ -9,6 +9,7 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from scoring.trunk import siglip
+from scoring.trunk.keras_trunk import KerasOperations
 from scoring.trunk.specs import TrunkSpec
 from scoring.weights import read_tensors
 
@@ -48,8 +49,9 @@ def embed(texts: list[str], spec: TrunkSpec, checkpoint: Path, tokenizer: Path) 
         row[: len(encoded)] = encoded
     tensors = read_tensors(checkpoint, "text_model.")
     tokens = tensors.pop("embeddings.token_embedding.weight")[ids] + tensors["embeddings.position_embedding.weight"]
+    ops = KerasOperations()
     for index in range(spec.blocks):
-        tokens = siglip.Block(tensors, index, spec.heads)(tokens)
-    last = siglip.norm(tensors, "final_layer_norm")(tokens)[:, -1]
-    embeddings = np.array(siglip.named_dense(tensors, "head")(last))
+        tokens = siglip.Block(ops, tensors, index, spec.heads)(tokens)
+    project = ops.dense("head", *siglip.weights_of(tensors, "head", "final_layer_norm"))
+    embeddings = np.array(project(ops.normed(tokens[:, -1])))
     return embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
