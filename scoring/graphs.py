@@ -6,8 +6,8 @@ from typing import Any
 # Importing OpenVINO imports its model converter, which reports usage to its maker. Nothing here needs either.
 sys.modules.update(dict.fromkeys(["openvino.tools.ovc", "openvino_telemetry"]))  # type: ignore[arg-type]
 
-import openvino
-from openvino import opset13 as op
+import openvino  # noqa: E402
+from openvino import opset13 as op  # noqa: E402
 
 __all__ = ["compiled", "op", "openvino"]
 

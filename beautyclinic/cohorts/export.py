@@ -13,8 +13,8 @@ from beautyclinic.cohorts.messages import Did
 from beautyclinic.cohorts.selection import Cohort, Member, months_after
 from beautyclinic.cohorts.values import DIGITS, Outcome, Source, values_of
 from beautyclinic.panel.export import patient_code
-from beautyclinic.panel.steps import in_steps
 from beautyclinic.patients.models import Visit
+from beautyclinic.steps import in_steps
 from scoring.landmarks.measures import MEASURES
 
 

@@ -18,8 +18,8 @@ from beautyclinic.errors import Refused
 from beautyclinic.jobs.models import Job
 from beautyclinic.panel.models import Study
 from beautyclinic.panel.rating import blind_to
-from beautyclinic.panel.steps import in_steps
 from beautyclinic.patients.models import Patient, Purpose, consenting
+from beautyclinic.steps import in_steps
 
 MOST_PATIENTS = 3000  # on a page. The command takes any number
 _PLOTTED = ("chin_deviation", "facial_convexity")  # of the measurements, unless others are asked for

@@ -15,8 +15,8 @@ from beautyclinic.cases.episodes import Episode, Seen, episodes_of
 from beautyclinic.cases.models import Case, Operation
 from beautyclinic.cases.procedures import Procedures
 from beautyclinic.cohorts.criteria import Criteria, within
-from beautyclinic.panel.steps import in_steps
 from beautyclinic.patients.models import Patient, Photo, Visit
+from beautyclinic.steps import in_steps
 from training.sheets.durations import DAYS_A_MONTH
 
 

@@ -18,8 +18,8 @@ from beautyclinic.cohorts.criteria import Criteria
 from beautyclinic.cohorts.selection import Cohort, Member, pair_having, select
 from beautyclinic.measuring.measured import measured_faces
 from beautyclinic.panel.models import PanelScore, Question, Shows
-from beautyclinic.panel.steps import in_steps
 from beautyclinic.patients.models import Patient, Photo, Purpose
+from beautyclinic.steps import in_steps
 from scoring.faces.views import View
 from scoring.landmarks.measures import MEASURES
 from scoring.models.targets import VIEWS

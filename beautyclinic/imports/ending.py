@@ -8,8 +8,8 @@ from django.utils import timezone
 from beautyclinic import files
 from beautyclinic.imports import sequels
 from beautyclinic.imports.models import Sequel
-from beautyclinic.imports.steps import short_transaction
 from beautyclinic.patients.models import Importable, Intake, Photo, hidden_intakes
+from beautyclinic.steps import short_transaction
 from beautyclinic.vault.models import LooseFile
 
 State = Intake.State

@@ -12,11 +12,11 @@ from beautyclinic.imports.identity import Identity, same_name, with_other_zeros
 from beautyclinic.imports.messages import Says
 from beautyclinic.imports.options import Options
 from beautyclinic.imports.scanning import Found, record_named_by
-from beautyclinic.imports.steps import pages
 from beautyclinic.patients import services as patients
 from beautyclinic.patients.intakes import patient_traces
 from beautyclinic.patients.models import Consent, Patient, Photo, Visit
 from beautyclinic.patients.search import record_key
+from beautyclinic.steps import in_steps
 from scoring.faces.views import View
 from training.sheets.lines import Line
 
@@ -64,17 +64,17 @@ class Plan:
         return self._dated_by.get(id(visit), "")
 
     def _read(self, found: list[Found]) -> None:
-        for hashes in pages({one.sha256 for one in found}):
+        for hashes in in_steps({one.sha256 for one in found}):
             for photo in Photo.objects.filter(sha256__in=hashes).select_related("visit__patient"):
                 self._by_hash[photo.sha256] = photo
                 self._records[photo.visit.patient.record_key] = _record_of(photo.visit.patient)
         named = {record_key(number) for one in found for number in _possible_records(one)}
-        for keys in pages(named - set(self._records)):
+        for keys in in_steps(named - set(self._records)):
             self._records |= {one.record_key: _record_of(one) for one in Patient.objects.filter(record_key__in=keys)}
-        for keys in pages(other for key in named - set(self._records) for other in with_other_zeros(key)):
+        for keys in in_steps(other for key in named - set(self._records) for other in with_other_zeros(key)):
             self._lookalikes |= {one.record_key.lstrip("0"): one for one in Patient.objects.filter(record_key__in=keys)}
         by_id = {record.patient.pk: record for record in self._records.values()}
-        for ids in pages(by_id):
+        for ids in in_steps(by_id):
             for visit in Visit.objects.filter(patient__in=ids).order_by("pk"):
                 visit.patient = by_id[visit.patient_id].patient
                 by_id[visit.patient_id].visits.setdefault((visit.date, visit.stage), visit)

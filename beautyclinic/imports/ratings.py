@@ -10,12 +10,12 @@ from beautyclinic.accounts.models import User
 from beautyclinic.errors import Refused
 from beautyclinic.imports import writing
 from beautyclinic.imports.messages import Says
-from beautyclinic.imports.steps import STEP, pages
 from beautyclinic.panel import questions, studies
 from beautyclinic.panel.export import photo_code
 from beautyclinic.panel.models import Question, Rater, Rating, Study
 from beautyclinic.patients.intakes import patient_traces
 from beautyclinic.patients.models import Photo, Purpose
+from beautyclinic.steps import ROWS, in_steps
 from scoring.models.targets import ATTRACTIVENESS
 from training.progress import Progress, silent
 from training.ratings.scales import Scale
@@ -95,7 +95,7 @@ class _Plan:
         self.question.study, self.question.scale = self.study, scale
         self.raters = self._raters()
         self.usable: dict[int, Photo] = {}
-        for ids in pages(ratings.photos):
+        for ids in in_steps(ratings.photos):
             self.usable |= Photo.objects.usable_for(Purpose.RATING).select_related("visit__patient").in_bulk(ids)
         self.traces = {trace for photo in self.usable.values() for trace in patient_traces(photo.visit.patient)}
         self.new = list(self._new())
@@ -143,7 +143,7 @@ class _Plan:
 
     def _stored(self) -> dict[tuple[int, int, int], float | None]:
         seats, stored = {rater.pk: seat for seat, rater in enumerate(self.raters) if rater.pk}, {}
-        for ids in pages(seats, min(STEP, 1 + _READ_AT_ONCE // max(1, len(self.usable)))):
+        for ids in in_steps(seats, min(ROWS, 1 + _READ_AT_ONCE // max(1, len(self.usable)))):
             given = Rating.objects.of_own_face().filter(rater__in=ids, question=self.question.pk or 0)
             rows = given.values_list("rater", "photo", "repeat", "value")
             stored.update({(seats[rater], photo, int(repeat)): value for rater, photo, repeat, value in rows})

@@ -80,7 +80,7 @@ def _record(actor: User | None, actions: Iterable[tuple[Message, int]]) -> None:
 KINDS: dict[str, tuple[Callable[[User | None, list[Any]], None], int]] = {
     "fills": (_fills, 40),
     "patients": (_patients, 500),
-    "consents": (_consents, 400),
+    "consents": (_consents, 200),
     "visits": (_visits, 500),
     "photos": (_photos, 250),
     "ratings": (_ratings, 200),

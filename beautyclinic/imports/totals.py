@@ -19,9 +19,9 @@ from beautyclinic.cases.services import LARGEST_TOTAL
 from beautyclinic.errors import Refused
 from beautyclinic.imports.identity import Identity
 from beautyclinic.imports.messages import Says
-from beautyclinic.imports.steps import STEP, pages
 from beautyclinic.patients.models import Patient, Visit
 from beautyclinic.patients.search import record_key
+from beautyclinic.steps import ROWS, in_steps
 from training.sheets.dates import Dates
 from training.sheets.headings import Columns, among
 from training.sheets.messages import Says as SheetSays
@@ -74,7 +74,7 @@ def import_totals(
 
 def _planned(entries: list[Entry], known: dict[str, Term], replace: bool) -> _Plan:
     patients: dict[str, Patient] = {}
-    for keys in pages({record_key(entry.line.record_number) for entry in entries}):
+    for keys in in_steps({record_key(entry.line.record_number) for entry in entries}):
         found = Patient.objects.filter(record_key__in=keys).prefetch_related("visits__totals", "operations")
         patients |= {patient.record_key: patient for patient in found}
     plan = _Plan()
@@ -143,10 +143,10 @@ def _write(actor: User | None, plan: _Plan) -> None:
     named = {
         name: terms.questionnaire_named(actor, name) for name in dict.fromkeys(one.questionnaire for _, one in plan.new)
     }
-    for page in pages(plan.replaced):
+    for page in in_steps(plan.replaced):
         Total.objects.filter(pk__in=page).delete()
     rows = (Total(visit=visit, questionnaire=named[one.questionnaire], value=one.value) for visit, one in plan.new)
-    Total.objects.bulk_create(rows, STEP)
+    Total.objects.bulk_create(rows, ROWS)
     audit.record_each(actor, Did.IMPORTED_TOTALS(), (visit.patient_id for visit, _ in plan.new))
 
 

@@ -17,9 +17,9 @@ from beautyclinic.errors import Refused
 from beautyclinic.imports import ending, sequels
 from beautyclinic.imports.messages import Says
 from beautyclinic.imports.sources import Entry
-from beautyclinic.imports.steps import pages, short_transaction
 from beautyclinic.jobs import upkeep
 from beautyclinic.patients.models import Importable, Intake
+from beautyclinic.steps import in_steps, short_transaction
 from beautyclinic.vault.models import LooseFile
 from training.progress import Progress
 
@@ -64,7 +64,7 @@ class Writer:
     def store(self, entries: Sequence[Entry]) -> list[str]:
         """The names of their originals. As `files.store`, with one transaction for hundreds of files."""
         stored: list[str] = []
-        for page in pages(entries):
+        for page in in_steps(entries):
             names = [f"originals/{random[:2]}/{random}" for random in (uuid.uuid4().hex for _ in page)]
             with short_transaction():
                 self._require_open()
@@ -78,7 +78,7 @@ class Writer:
 
     def write(self, rows: Iterable[Importable]) -> None:
         """Of one model. They are hidden, and get their ids."""
-        for page in pages(rows):
+        for page in in_steps(rows):
             model = type(page[0])
             for row in page:
                 row.intake_id = self._intake.pk
@@ -92,12 +92,12 @@ class Writer:
 
     def write_beneath(self, rows: Iterable[models.Model]) -> None:
         """Of one model, which show only through a hidden row and are deleted with it."""
-        for page in pages(rows, 1000):
+        for page in in_steps(rows, 1000):
             with self._step():
                 type(page[0])._base_manager.bulk_create(page)
 
     def afterwards(self, kind: str, items: Iterable[Any]) -> None:
-        for page in pages(items, sequels.KINDS[kind][1]):
+        for page in in_steps(items, sequels.KINDS[kind][1]):
             with self._step():
                 self._intake.sequels.create(kind=kind, items=page)
 

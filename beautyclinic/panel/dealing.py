@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Q
 
 from beautyclinic.panel import turns
 from beautyclinic.panel.models import Presentation, Rater
-from beautyclinic.panel.steps import in_steps
+from beautyclinic.steps import in_steps
 from training.ratings.order import spread_out
 
 

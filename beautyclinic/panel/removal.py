@@ -15,8 +15,8 @@ from beautyclinic.jobs import services as jobs
 from beautyclinic.jobs.models import Job
 from beautyclinic.panel.messages import Did, Says
 from beautyclinic.panel.models import Overrule, PanelScore, Presentation, Rater, Rating, Screening, Study, Variant
-from beautyclinic.panel.steps import ROWS
 from beautyclinic.patients.models import Photo
+from beautyclinic.steps import ROWS
 from beautyclinic.vault.references import named_by
 from training.progress import Progress
 

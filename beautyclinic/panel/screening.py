@@ -11,7 +11,7 @@ from beautyclinic.jobs.runner import Claim
 from beautyclinic.panel import material
 from beautyclinic.panel.models import PanelScore, Question, Rating, Screening, Study, picked_face
 from beautyclinic.panel.removal import clear_away
-from beautyclinic.panel.steps import in_steps
+from beautyclinic.steps import in_steps
 from training.estimates import correlation
 from training.ratings.agreement import intraclass
 from training.ratings.raters import retest_pairs

@@ -14,8 +14,8 @@ from beautyclinic.jobs import services as jobs
 from beautyclinic.panel import material
 from beautyclinic.panel.messages import Did, Says
 from beautyclinic.panel.models import Overrule, Question, Rater, Series, Shows, Study
-from beautyclinic.panel.steps import in_steps
 from beautyclinic.patients.models import Photo
+from beautyclinic.steps import in_steps
 from scoring.text import Message
 
 MAX_PHOTOS = 5000

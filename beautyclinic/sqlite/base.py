@@ -7,7 +7,8 @@ import sqlite3
 import time
 import weakref
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS
 from django.db.backends.sqlite3 import base
 
-TURNS_FILE = ".writers.lock"
+_TURNS, _WAITING = ".writers.lock", ".waiting.lock"
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 
 # Closing any descriptor of a file drops all of a process's locks on it. SQLite guards against that, but misses a lock
@@ -60,13 +61,25 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return execute(sql, *rest)
         patience = self.settings_dict["OPTIONS"]["timeout"]
         deadline = time.monotonic() + patience
-        with Path(self.settings_dict["NAME"]).with_name(TURNS_FILE).open("ab", buffering=0) as turns:
-            fcntl.flock(turns, fcntl.LOCK_EX)  # those ahead began earlier, so they give up before the deadline
+        # Those ahead began earlier, so they give up before the deadline.
+        with self._locked(_WAITING, fcntl.LOCK_SH), self._locked(_TURNS, fcntl.LOCK_EX):
             self._wait_at_most(deadline - time.monotonic())
             try:
                 return execute(sql, *rest)
             finally:
                 self._wait_at_most(patience)
+
+    def give_way(self) -> None:
+        """Until nobody waits. The kernel's queue keeps no order, so bulk work could pass one waiter again and again."""
+        if self._shared and not self.in_atomic_block:
+            with self._locked(_WAITING, fcntl.LOCK_EX):
+                pass
+
+    @contextmanager
+    def _locked(self, name: str, kind: int) -> Iterator[None]:
+        with Path(self.settings_dict["NAME"]).with_name(name).open("ab", buffering=0) as file:
+            fcntl.flock(file, kind)
+            yield
 
     def _wait_at_most(self, seconds: float) -> None:
         self.connection.execute(f"PRAGMA busy_timeout = {1000 * max(0, math.ceil(seconds))}")

@@ -18,6 +18,7 @@ from django.db.utils import ConnectionHandler
 
 from beautyclinic import connections
 from beautyclinic.errors import outage
+from beautyclinic.steps import short_transaction
 from tests.servers import INSTALLED, SUITES, Servers
 
 HERE = Path(__file__).parent
@@ -102,6 +103,20 @@ def test_a_waiting_writer_goes_before_the_next_step_of_bulk_work(request, databa
 
     threads.run(bulk)
     assert threads.run(notes) == ["step", "doctor", "step", "step", "step"]
+
+
+def test_bulk_work_passes_none_of_several_waiting_writers(threads):
+    def bulk():
+        with short_transaction():
+            note("step")
+            waiting = [threads.start(note, "user") for _ in range(6)]
+            time.sleep(1)
+        with short_transaction():
+            note("step")
+        return [one.result() for one in waiting]
+
+    threads.run(bulk)
+    assert threads.run(notes) == ["step", *["user"] * 6, "step"]
 
 
 def test_all_who_wait_for_a_writer_that_never_ends_are_told_that_it_is_busy(threads):

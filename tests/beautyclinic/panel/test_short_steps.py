@@ -4,8 +4,8 @@ from django.db import connection
 
 from beautyclinic.panel import removal, screening, studies
 from beautyclinic.panel.models import Presentation, Rating
-from beautyclinic.panel.steps import ROWS
 from beautyclinic.patients.models import Photo
+from beautyclinic.steps import ROWS
 from tests import factories
 from tests.beautyclinic.clinic import study_with
 from tests.beautyclinic.crowd import add_patients

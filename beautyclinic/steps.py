@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 
 T = TypeVar("T")
-STEP = 500  # rows: a transaction of some tens of milliseconds
+ROWS = 500  # rows: a transaction of some tens of milliseconds
 
 
-def pages(items: Iterable[T], size: int = STEP) -> Iterator[list[T]]:
+def in_steps(items: Iterable[T], size: int = ROWS) -> Iterator[list[T]]:
     rest = iter(items)
     while page := list(islice(rest, size)):
         yield page
@@ -20,7 +20,9 @@ def pages(items: Iterable[T], size: int = STEP) -> Iterator[list[T]]:
 
 @contextmanager
 def short_transaction() -> Iterator[None]:
-    """Without garbage collection, which takes longer than the writing does, and grows with the import."""
+    """Behind everybody who is waiting. Without garbage collection, which takes longer than the writing does."""
+    if connection.vendor == "sqlite":  # MySQL's lock is a fair queue
+        connection.give_way()  # type: ignore[attr-defined]
     gc.disable()
     try:
         with transaction.atomic():
