@@ -59,7 +59,7 @@ _JAWS, _LIPS, _NOSE = _("Jaws and chin"), _("Lips"), _("Nose")
 
 MEASURES = {
     "chin_deviation": _frontal(
-        _("Chin"),
+        _("Menton"),
         _("Deviation of the chin from the facial midline"),
         _DEVIATION,
         MM,
@@ -72,7 +72,7 @@ MEASURES = {
         always_drawn=True,
     ),
     "nose_deviation": _frontal(
-        _("Nose tip"),
+        _("Nasal tip"),
         _("Deviation of the nasal tip from the facial midline"),
         _DEVIATION,
         MM,
@@ -85,7 +85,7 @@ MEASURES = {
         always_drawn=True,
     ),
     "nose_base_deviation": _frontal(
-        _("Nose base"),
+        _("Subnasale"),
         _("Deviation of the nasal base from the facial midline"),
         _DEVIATION,
         MM,
@@ -97,7 +97,7 @@ MEASURES = {
         always_drawn=True,
     ),
     "lip_deviation": _frontal(
-        _("Lips"),
+        _("Labial midline"),
         _("Deviation of the lips from the facial midline"),
         _DEVIATION,
         MM,
@@ -166,7 +166,7 @@ MEASURES = {
         noticed_at=2,
     ),
     "mouth_corner_height_difference": _frontal(
-        _("Mouth corner height"),
+        _("Commissure height"),
         _("Mouth corner height, left minus right"),
         _SIDES,
         MM,
@@ -176,7 +176,7 @@ MEASURES = {
         noticed_at=3,
     ),
     "jaw_width_difference": _frontal(
-        _("Half-width of the jaw"),
+        _("Mandibular half-width"),
         _("Half-width of the jaw, left minus right"),
         _SIDES,
         MM,
@@ -186,7 +186,7 @@ MEASURES = {
         per_degree_of_turn=2.9,
     ),
     "intercanthal_width": _frontal(
-        _("Between the eyes"),
+        _("Intercanthal width"),
         _("Width between the inner canthi"),
         _WIDTHS,
         MM,
@@ -194,7 +194,7 @@ MEASURES = {
         ("endocanthion_r", "endocanthion_l"),
     ),
     "eye_width_r": _frontal(
-        _("Eye, right"),
+        _("Palpebral fissure, right"),
         _("Width of the right eye"),
         _WIDTHS,
         MM,
@@ -202,10 +202,15 @@ MEASURES = {
         ("exocanthion_r", "endocanthion_r"),
     ),
     "eye_width_l": _frontal(
-        _("Eye, left"), _("Width of the left eye"), _WIDTHS, MM, formulas.distance, ("exocanthion_l", "endocanthion_l")
+        _("Palpebral fissure, left"),
+        _("Width of the left eye"),
+        _WIDTHS,
+        MM,
+        formulas.distance,
+        ("exocanthion_l", "endocanthion_l"),
     ),
     "alar_width": _frontal(
-        _("Nose"),
+        _("Alar width"),
         _("Width of the nose at the alae"),
         _WIDTHS,
         MM,
@@ -214,13 +219,18 @@ MEASURES = {
         always_drawn=True,
     ),
     "mouth_width": _frontal(
-        _("Mouth"), _("Width of the mouth"), _WIDTHS, MM, formulas.distance, ("cheilion_r", "cheilion_l")
+        _("Commissure width"), _("Width of the mouth"), _WIDTHS, MM, formulas.distance, ("cheilion_r", "cheilion_l")
     ),
     "face_width": _frontal(
-        _("Face"), _("Width of the face at the cheekbones"), _WIDTHS, MM, formulas.distance, ("zygion_r", "zygion_l")
+        _("Bizygomatic width"),
+        _("Width of the face at the cheekbones"),
+        _WIDTHS,
+        MM,
+        formulas.distance,
+        ("zygion_r", "zygion_l"),
     ),
     "jaw_width": _frontal(
-        _("Jaw"),
+        _("Bigonial width"),
         _("Width of the jaw at its angles"),
         _WIDTHS,
         MM,

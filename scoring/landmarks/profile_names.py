@@ -6,18 +6,18 @@ from scoring.text import gettext_lazy as _
 
 # Those that a doctor can move, from the top down.
 PROFILE_POINTS = {
-    "glabella": _("between the brows"),
-    "nasion": _("root of the nose"),
-    "dorsum": _("bridge of the nose"),
-    "pronasale": _("tip of the nose"),
+    "glabella": _("glabella"),
+    "nasion": _("nasion"),
+    "dorsum": _("nasal dorsum"),
+    "pronasale": _("pronasale"),
     "columella": _("columella"),
-    "subnasale": _("base of the nose"),
-    "labiale_superius": _("upper lip"),
-    "stomion": _("where the lips meet"),
-    "labiale_inferius": _("lower lip"),
-    "sublabiale": _("fold below the lip"),
-    "pogonion": _("front of the chin"),
-    "menton": _("bottom of the chin"),
+    "subnasale": _("subnasale"),
+    "labiale_superius": _("labiale superius"),
+    "stomion": _("stomion"),
+    "labiale_inferius": _("labiale inferius"),
+    "sublabiale": _("sublabiale"),
+    "pogonion": _("pogonion"),
+    "menton": _("menton"),
 }
 _STOPS = ("forehead", *PROFILE_POINTS, "throat")
 # How many unnamed points stand, evenly spaced, on the outline between two stops.
