@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "beautyclinic.assessments",
     "beautyclinic.panel",
     "beautyclinic.measuring",
+    "beautyclinic.presenting",
     "beautyclinic.simulation",
     "beautyclinic.cohorts",
     "beautyclinic.imports",
@@ -72,6 +73,7 @@ MIDDLEWARE = [
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "beautyclinic.web.languages.ChosenLanguageMiddleware",
     # Before the CSRF check, which reads the body: strangers and oversized requests are turned away first.
     "beautyclinic.web.access.AccessMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -89,12 +91,14 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "beautyclinic.web.frame.context",
             ],
             "builtins": [
                 "django.templatetags.static",
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",
                 "beautyclinic.web.tags",
+                "beautyclinic.web.frame",
                 "beautyclinic.web.charts",
                 "beautyclinic.web.part_charts",
             ],
@@ -162,7 +166,7 @@ SECURE_HSTS_SECONDS = 180 * 24 * 3600 if TLS else 0
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **{name: [NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
-        **{name: [SELF] for name in ("script-src", "style-src", "img-src", "connect-src", "form-action")},
+        **{name: [SELF] for name in ("script-src", "style-src", "img-src", "font-src", "connect-src", "form-action")},
     }
 }
 

@@ -12,6 +12,7 @@ class Defect(Phrase):
         "This is not a JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP or DICOM image. Export it as one of these."
     )
     TOO_LARGE = gettext_noop("The photo is over the limit of 200 MB or 210 megapixels. Export a smaller copy.")
+    SKETCH = gettext_noop("This is a sketch, and not a photo. It is never scored, measured or rated.")
     NO_FACE = gettext_noop("No face was found. Use a photo that shows the whole face.")
     SEVERAL_FACES = gettext_noop("The photo shows several faces. Pick the patient's, or crop the photo to it.")
     FACE_TOO_SMALL = gettext_noop("The face has too few pixels. Move closer, or use the full-size original.")

@@ -13,12 +13,17 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
-def browser():
+def browser_arguments():
+    return []
+
+
+@pytest.fixture
+def browser(browser_arguments):
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not path:
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=browser_arguments)
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ class Visitor:
             "birth_date": "1980-05-17",
             "consent": ["rating", "training"],
         }
-        page = self.post(self.post("/patients/new/", details).url, {"date": "2024-03-01", "stage": "before"})
+        page = self.post("/patients/new/", details | {"visit-date": "2024-03-01", "visit-stage": "before"})
         return re.search(r"/visits/\d+/upload/", page.text)[0]
 
     def upload(self, address, content, name="photo.jpg"):

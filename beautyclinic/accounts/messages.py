@@ -6,6 +6,7 @@ from scoring.text import Phrase, gettext_noop
 class Says(Phrase):
     ROLE_ADMIN = gettext_noop("admin")
     ROLE_DOCTOR = gettext_noop("doctor")
+    ROLE_PHOTOGRAPHER = gettext_noop("photographer")
     ROLE_RATER = gettext_noop("rater")
     ROLE_AFTER_OTHERS = gettext_noop("{roles}, {role}")
 
@@ -24,4 +25,5 @@ class Did(Phrase):
     CHANGED_USER = gettext_noop("changed {username}: {roles}")
     MADE_TOKEN = gettext_noop("made an API token for {username}")
     REVOKED_TOKENS = gettext_noop("revoked {count} API token(s) of {username}")
+    CHANGED_CLINIC = gettext_noop("changed the clinic's name or logo")
     CHANGED_PASSWORD = gettext_noop("changed their password")

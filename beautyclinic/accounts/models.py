@@ -9,7 +9,12 @@ from beautyclinic.accounts.messages import Says
 from beautyclinic.text import MessageField
 from scoring.text import Text
 
-_ROLE_NAMES = {"admin": Says.ROLE_ADMIN(), "doctor": Says.ROLE_DOCTOR(), "rater": Says.ROLE_RATER()}
+_ROLE_NAMES = {
+    "admin": Says.ROLE_ADMIN(),
+    "doctor": Says.ROLE_DOCTOR(),
+    "photographer": Says.ROLE_PHOTOGRAPHER(),
+    "rater": Says.ROLE_RATER(),
+}
 ROLES = tuple(_ROLE_NAMES)
 
 
@@ -25,8 +30,12 @@ class User(AbstractBaseUser):
     name = models.CharField(gettext_lazy("full name"), max_length=150)
     is_admin = models.BooleanField(gettext_lazy("Admin: manages people, studies and models"), default=False)
     is_doctor = models.BooleanField(gettext_lazy("Doctor: sees patients and their scores"), default=False)
+    is_photographer = models.BooleanField(
+        gettext_lazy("Photographer: registers patients and takes photos, and sees no score"), default=False
+    )
     is_rater = models.BooleanField(gettext_lazy("Rater: rates photos blind"), default=False)
     is_active = models.BooleanField(gettext_lazy("May sign in"), default=True)
+    language = models.CharField(max_length=15, blank=True)  # blank: the browser's
     session_epoch = models.IntegerField(default=0, editable=False)  # raising it ends every session
 
     objects = UserManager()
@@ -54,6 +63,10 @@ class User(AbstractBaseUser):
         return [role for role in ROLES if getattr(self, f"is_{role}")]
 
     @property
+    def sees_patients(self) -> bool:
+        return self.is_doctor or self.is_photographer
+
+    @property
     def roles_in_words(self) -> Text:
         names = [_ROLE_NAMES[role] for role in self.roles]
         return reduce(lambda roles, role: Says.ROLE_AFTER_OTHERS(roles=roles, role=role), names) if names else ""
@@ -76,6 +89,16 @@ class Policy(models.Model):
     """One row, or none for the defaults."""
 
     second_factor_required = models.BooleanField(default=False)
+
+
+class Clinic(models.Model):
+    """One row, or none for the product's own name."""
+
+    name = models.CharField(gettext_lazy("The clinic's name"), max_length=60, blank=True)
+    logo = models.BinaryField(default=b"")  # a small PNG
+
+    def __str__(self) -> str:
+        return self.name or "Beauty Clinic"
 
 
 class AuditEntry(models.Model):

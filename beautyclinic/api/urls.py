@@ -4,7 +4,7 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from beautyclinic.api import assessments, cases, errors, patients, photos, ratings, training
+from beautyclinic.api import assessments, cases, errors, patients, photos, ratings, sketches, training
 
 router = SimpleRouter()
 for prefix, resource in {
@@ -14,6 +14,7 @@ for prefix, resource in {
     "terms": cases.Terms,
     "photos": photos.Photos,
     "assessments": assessments.Assessments,
+    "sketches": sketches.Sketches,
     "studies": ratings.Studies,
     "panels": ratings.Panels,
     "ratings": ratings.Ratings,

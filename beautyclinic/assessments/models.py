@@ -1,5 +1,6 @@
 import numpy as np
 from django.db import models
+from django.utils.translation import gettext
 
 from beautyclinic.accounts.models import User
 from beautyclinic.patients.models import Photo
@@ -51,6 +52,16 @@ class ModelVersion(Version):
     parent = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="children")
     question = models.CharField(max_length=50, default=MAIN.question)
     view = models.CharField(max_length=10, default=MAIN.view)
+
+    @property
+    def plain_name(self) -> str:
+        """For pages. Commands, exports and the audit log use its name, which holds its hash."""
+        if self.card.get("clinic_panel"):
+            return gettext("Clinic model {number}").format(number=self.pk)
+        named = (
+            gettext("London model {number}") if self.card.get("source") == "london" else gettext("Base model {number}")
+        )
+        return named.format(number=self.pk)
 
     @property
     def target(self) -> Target:

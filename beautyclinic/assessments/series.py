@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db import models
 from django.utils.translation import gettext_lazy
 
+from beautyclinic.assessments.advice import Advice, advice_on
 from beautyclinic.patients.models import Photo
 from scoring.faces.views import View
 
@@ -22,6 +23,10 @@ class Slot(models.TextChoices):
     OBLIQUE_LEFT = "oblique_left", gettext_lazy("Left oblique")
     PROFILE_RIGHT = "profile_right", gettext_lazy("Right profile")
     PROFILE_LEFT = "profile_left", gettext_lazy("Left profile")
+
+    @property
+    def view(self) -> View:
+        return View.FRONTAL if self == Slot.SMILING else View(self.value)
 
 
 Series = dict[Slot, list[int]]  # photos: the chosen one first, and then the retakes
@@ -41,10 +46,38 @@ class _Row(NamedTuple):
     inspection__warnings: list[str] | None
     inspection__face__warnings: list[str] | None
 
+    @property
+    def warnings(self) -> list[str]:
+        return (self.inspection__face__warnings if self.view == View.FRONTAL else self.inspection__warnings) or []
+
+
+class Filed(NamedTuple):
+    photo: int
+    slot: Slot
+    chosen: bool
+    advice: Advice
+
 
 def series_of(photos: models.QuerySet[Photo]) -> dict[int, Series]:
     """By visit. A photo is in no slot until its view is known."""
     return {visit: _series(own) for visit, own in _by_visit(photos)}
+
+
+def filed_in(photos: models.QuerySet[Photo]) -> dict[int, list[Filed]]:
+    """By visit, in the order of the slots."""
+    found = {}
+    for visit, rows in _by_visit(photos):
+        by_pk = {row.pk: (row.inspection__refusal or "", row.warnings) for row in rows}
+        found[visit] = [
+            Filed(photo, slot, photo == own[0], advice_on(*by_pk[photo], slot == Slot.SMILING))
+            for slot, own in _series(rows).items()
+            for photo in own
+        ]
+    return found
+
+
+def chosen_in(photos: models.QuerySet[Photo]) -> dict[int, dict[Slot, Filed]]:
+    return {visit: {one.slot: one for one in own if one.chosen} for visit, own in filed_in(photos).items()}
 
 
 def at_rest_in(photos: models.QuerySet[Photo]) -> dict[int, dict[Slot, int]]:
@@ -89,8 +122,7 @@ def _series(rows: list[_Row]) -> Series:
         return _smiles(row, threshold if row.view == View.FRONTAL else 0)
 
     def merit(row: _Row) -> tuple[float, bool, bool, int, int]:
-        warnings = row.inspection__face__warnings if row.view == View.FRONTAL else row.inspection__warnings
-        flaws = len(set(warnings or ()) - {"expression"})
+        flaws = len(set(row.warnings) - {"expression"})
         return (
             row.chosen_at.timestamp() if row.chosen_at else 0,
             not row.inspection__refusal,

@@ -33,7 +33,7 @@ class Case(models.Model):
 
 class Operation(models.Model):
     patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="operations")
-    date = models.DateField()
+    date = models.DateField(db_index=True)
     procedures = models.ManyToManyField(Term, related_name="operations")
 
     class Meta:

@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 from django.utils.translation import pgettext
-from PIL import Image
 
 from beautyclinic.assessments.series import Slot
 from beautyclinic.cohorts.selection import Cohort, Member
 from beautyclinic.cohorts.tables import Result
+from beautyclinic.measuring.drawing import DPI
+from beautyclinic.measuring.fonts import CJK_FONT
 from beautyclinic.measuring.measured import MeasuredFace, measured_faces
-from beautyclinic.measuring.pdf import CJK_FONT
 from beautyclinic.patients.models import Photo
 from scoring.landmarks import morph
 from training import estimates
 
-DPI, INCHES = 300, 3.3  # a journal's column
+INCHES = 3.3  # a journal's column
 # An average of fewer still looks like somebody; more adds time and nothing visible.
 AVERAGED = range(5, 41)
 _PATIENT, _MEAN = "#8a9897", "#17635f"
@@ -71,9 +71,3 @@ def faces_to_average(cohort: Cohort, members: Sequence[Member]) -> list[tuple[Me
 
 def average_face(faces: Sequence[MeasuredFace], size: int) -> np.ndarray:
     return morph.blend([face.portrait(size) for face in faces], [1 / len(faces)] * len(faces))
-
-
-def for_print(pixels: np.ndarray, kind: str) -> bytes:
-    options = {"compression": "tiff_lzw"} if kind == "tiff" else {}
-    Image.fromarray(pixels).save(saved := io.BytesIO(), kind, dpi=(DPI, DPI), **options)
-    return saved.getvalue()

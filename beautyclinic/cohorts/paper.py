@@ -16,6 +16,7 @@ from beautyclinic.cohorts.tables import Result
 from beautyclinic.cohorts.values import Source, values_of
 from beautyclinic.errors import Refused
 from beautyclinic.jobs.models import Job
+from beautyclinic.measuring.drawing import for_print
 from beautyclinic.panel.models import Study
 from beautyclinic.panel.rating import blind_to
 from beautyclinic.patients.models import Patient, Purpose, consenting
@@ -108,7 +109,7 @@ class Paper:
                 for kind in ("svg", "pdf", "tiff"):
                     archive.writestr(f"{result.outcome.key}.{kind}", figures.paired_plot(result, kind))
             for stage, pixels in zip(("before", "after"), self.average_faces[1], strict=False):
-                archive.writestr(f"average_face_{stage}.tiff", figures.for_print(pixels, "tiff"))
+                archive.writestr(f"average_face_{stage}.tiff", for_print(pixels, "tiff"))
             archive.writestr("captions.txt", "".join(f"{line}\n" for line in (*self.captions, *self.cautions)))
 
     @property

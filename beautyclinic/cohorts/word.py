@@ -15,6 +15,7 @@ from docx.shared import Mm, Pt, RGBColor
 
 from beautyclinic.cohorts import figures
 from beautyclinic.cohorts.paper import Paper
+from beautyclinic.measuring.drawing import for_print
 
 _PAGE, _MARGIN = (210, 297), 20
 _PATIENT_WIDTHS, _OUTCOME_WIDTHS = (100, 70), (41, 10, 22, 22, 29, 14, 18, 14)
@@ -41,7 +42,7 @@ def write_docx(paper: Paper, file: IO[bytes]) -> None:
             _table(document, title.format(number=len(document.tables) + 1), [paper.headings, *rows], _OUTCOME_WIDTHS)
             _write(document.add_paragraph(), paper.many_tests, 8)
     plots = [figures.paired_plot(result, "png") for result in paper.plotted]
-    faces = [figures.for_print(pixels, "png") for pixels in paper.average_faces[1]]
+    faces = [for_print(pixels, "png") for pixels in paper.average_faces[1]]
     document.add_heading(gettext("Figures"), 2)
     for pictures, caption in zip((plots, faces), paper.captions, strict=True):
         for start in range(0, len(pictures), 2):

@@ -22,6 +22,8 @@ class Text:
 @dataclass(frozen=True)
 class Pictures:
     captioned: list[tuple[str, bytes]]
+    abreast: int
+    tallness: float  # height over width
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Table:
 @dataclass
 class Document:
     footer: str
+    clinic: str
+    logo: bytes
     blocks: list[Text | Pictures | Table] = field(default_factory=list)
     incomplete: bool = False
     # Translated here, because the process that prints has no catalogue.
@@ -45,8 +49,10 @@ class Document:
         self.incomplete = True
         self.text(gettext("A picture is left out: {picture}. {cause}").format(picture=picture, cause=cause))
 
-    def pictures(self, captioned: Iterable[tuple[str, np.ndarray]]) -> None:
-        self.blocks.append(Pictures([(caption, encode(pixels, side=1000)) for caption, pixels in captioned]))
+    def pictures(self, captioned: Iterable[tuple[str, np.ndarray]], abreast: int = 2, tallness: float = 1) -> None:
+        self.blocks.append(
+            Pictures([(caption, encode(pixels, side=1000)) for caption, pixels in captioned], abreast, tallness)
+        )
 
     def table(self, rows: Sequence[Sequence[str]], widths: Sequence[int]) -> None:
         self.blocks.append(Table(rows, widths))

@@ -1,14 +1,18 @@
 """A measured photo as a picture for a report."""
 
+import io
+
 import numpy as np
+from django.utils.translation import pgettext
 from PIL import Image, ImageDraw
 
-from beautyclinic.measuring import overlay
+from beautyclinic.measuring import fonts, overlay
 from beautyclinic.measuring.document import INK, MARK
 from beautyclinic.measuring.measured import MeasuredFace
 from beautyclinic.measuring.pairs import Pair
 from scoring.landmarks import morph
 
+DPI = 300
 EARLIER, LATER = (47, 127, 209), (240, 110, 30)
 _POINT, _LEADER = (255, 210, 74), (140, 150, 150)
 _FINE = 2  # drawn this much larger, for smooth lines
@@ -32,10 +36,9 @@ def marked(measured: MeasuredFace) -> np.ndarray:
         canvas.line(line, MARK, 2)
     for name in set(measured.movable) - measured.hidden:
         canvas.pen.circle(tuple(_FINE * matrix @ [*measured.points[name], 1]), 4 * _FINE, _POINT)
-    for label in marks.labels:
+    for label in marks.labels if measured.in_profile else ():
         canvas.line(label.leader, _LEADER, 1)
-        figure = label.figure.replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ")  # not in the font
-        figure = f"{measured.readings.index(label.reading) + 1}:  {figure}"  # the table has its name
+        figure = f"{measured.readings.index(label.reading) + 1}:  {label.figure}"  # the table has its name
         canvas.text(figure, label.x, label.leader[1], "lm" if label.x < overlay.SIZE / 2 else "rm")
     return sided(canvas.pixels, measured.in_profile)
 
@@ -52,9 +55,15 @@ def sided(pixels: np.ndarray, in_profile: bool) -> np.ndarray:
     if in_profile:
         return pixels
     canvas = _Canvas(pixels)
-    canvas.text("R", 24, 48, "lm")
-    canvas.text("L", overlay.SIZE - 24, 48, "rm")
+    canvas.text(pgettext("the patient's right, on a photo", "R"), 24, 48, "lm")
+    canvas.text(pgettext("the patient's left, on a photo", "L"), overlay.SIZE - 24, 48, "rm")
     return canvas.pixels
+
+
+def for_print(pixels: np.ndarray, kind: str) -> bytes:
+    options = {"compression": "tiff_lzw"} if kind == "tiff" else {"compress_level": 2}
+    Image.fromarray(pixels).save(saved := io.BytesIO(), kind, dpi=(DPI, DPI), **options)
+    return saved.getvalue()
 
 
 class _Canvas:
@@ -66,10 +75,10 @@ class _Canvas:
         self.pen.line([_FINE * number for number in line], colour, width * _FINE, "curve")
 
     def text(self, text: str, x: float, y: float, anchor: str) -> None:
-        place, size = (_FINE * x, _FINE * y), 36 * _FINE
-        left, top, right, bottom = self.pen.textbbox(place, text, anchor=anchor, font_size=size)
+        place, font = (_FINE * x, _FINE * y), fonts.for_pictures(34 * _FINE)
+        left, top, right, bottom = self.pen.textbbox(place, text, font, anchor)
         self.pen.rounded_rectangle((left - 14, top - 14, right + 14, bottom + 14), 10, "white")
-        self.pen.text(place, text, INK, anchor=anchor, font_size=size)
+        self.pen.text(place, text, INK, font, anchor)
 
     @property
     def pixels(self) -> np.ndarray:

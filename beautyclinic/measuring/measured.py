@@ -18,7 +18,7 @@ from scoring.faces.geometry import Frame
 from scoring.faces.views import PROFILES
 from scoring.landmarks import morph, uncertainty
 from scoring.landmarks.hiding import hidden_points, outside
-from scoring.landmarks.measurements import Measurement, Setup, frame_of_profile, measure, scale_from_frontal
+from scoring.landmarks.measurements import Measurement, Points, Setup, frame_of_profile, measure, scale_from_frontal
 from scoring.landmarks.names import NAMES
 from scoring.landmarks.profile_names import PROFILE_POINTS
 from scoring.landmarks.readings import Reading, Readout, read
@@ -124,8 +124,8 @@ class MeasuredFace:
     def readout(self) -> Readout:
         return self.read_with(replace(self.setup, mm_per_pixel=self.scale[0]))
 
-    def read_with(self, setup: Setup) -> Readout:
-        return read(self.points, setup, self.landmarks.errors, self.hidden, self._mesh_turn, self.scale[1])
+    def read_with(self, setup: Setup, points: Points | None = None) -> Readout:
+        return read(points or self.points, setup, self.landmarks.errors, self.hidden, self._mesh_turn, self.scale[1])
 
     @property
     def shape_inputs(self) -> np.ndarray:

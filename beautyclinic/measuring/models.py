@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext
 
 from beautyclinic.accounts.models import User
 from beautyclinic.assessments.models import Face, Switch, Version
@@ -7,6 +8,10 @@ from beautyclinic.vault.fields import Sealed
 
 class KeypointNetwork(Version):
     """Its card is the manifest's `about`. The shipped one has no stored files."""
+
+    @property
+    def plain_name(self) -> str:
+        return gettext("Keypoint network {number}").format(number=self.pk)
 
     @property
     def measures(self) -> bool:

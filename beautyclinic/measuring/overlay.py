@@ -12,6 +12,10 @@ from scoring.landmarks.readings import Reading, amount
 
 SIZE = 1000
 _LABEL_HEIGHT, _LABEL_EDGE = 88, 14
+_FRONTAL_LABELS = (  # on the picture's left, and on its right
+    ("canthal_cant", "alar_width", "jaw_width"),
+    ("nose_deviation", "lip_cant", "chin_deviation"),
+)
 Line = list[float]  # x1, y1, x2, y2, and so on
 
 
@@ -52,7 +56,12 @@ def marks(measured: MeasuredFace, matrix: np.ndarray) -> Marks:
             lines[reading.name] = list(map(_flat, strokes))
             targets.append((reading, target))
     if not measured.in_profile:
-        return Marks(_flat(ends), lines, {one.name for one in measured.readings if one.measure.always_drawn}, [], [])
+        always = {one.name for one in measured.readings if one.measure.always_drawn}
+        left, right = (
+            [(one, _outermost(lines[one.name], side)) for one, _ in targets if one.name in names]
+            for side, names in enumerate(_FRONTAL_LABELS)
+        )
+        return Marks(_flat(ends), lines, always, [], _labels(left, True) + _labels(right, False))
     outline = smooth(np.array([placed[name] for name in OUTLINE]))
     return Marks(
         _flat(ends), lines, set(lines), outline, _labels(targets, placed["pronasale"][0] < placed["nasion"][0])
@@ -84,13 +93,18 @@ def _strokes(reading: Reading, own: np.ndarray, midline: np.ndarray) -> tuple[li
     return [own if formula is formulas.bend else own[:2]], own[min(1, len(own) - 1)]
 
 
+def _outermost(strokes: list[Line], on_the_right: int) -> np.ndarray:
+    ends = np.reshape(strokes[0], (-1, 2))
+    return ends[ends[:, 0].argsort()[-on_the_right]]
+
+
 def _dropped(point: np.ndarray, line: np.ndarray) -> np.ndarray:
     along = line[1] - line[0]
     return np.array([point, line[0] + along * ((point - line[0]) @ along) / (along @ along)])
 
 
 def _labels(targets: list[tuple[Reading, np.ndarray]], on_the_left: bool) -> list[Label]:
-    """In a column in front of the face, each as near its place as the others let it."""
+    """In a column beside the face, each as near its place as the others let it."""
     if not targets:
         return []
     targets = sorted(targets, key=lambda pair: pair[1][1])

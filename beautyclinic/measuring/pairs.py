@@ -85,7 +85,7 @@ class Pair:
     @property
     def outlines(self) -> list[np.ndarray]:
         """Of two profiles, from 0 to 1 across their portraits."""
-        window, frames = morph.PROFILE_WINDOW, (self.before.level_frame, self._later_frame)
+        window, frames = morph.PROFILE_WINDOW, (self.before.level_frame, self.later_frame)
         found = (
             frame.to_units(np.array([one.points[name] for name in OUTLINE]))
             for one, frame in zip(self.both, frames, strict=True)
@@ -99,16 +99,16 @@ class Pair:
         """Lined up with the other. Raises Damaged."""
         if not (self.in_profile and later):
             return self.both[later].portrait(size)
-        made = morph.profile_portrait(preview_of(self.after.photo), self.after.points, self._later_frame, size)
-        return made if self._later_frame.mirrored == self.before.level_frame.mirrored else morph.flipped(made)
+        made = morph.profile_portrait(preview_of(self.after.photo), self.after.points, self.later_frame, size)
+        return made if self.later_frame.mirrored == self.before.level_frame.mirrored else morph.flipped(made)
 
     @cached_property
     def _readouts(self) -> list[Readout]:
         """The head is taken to be as large in both photos. A scale that was set by hand outranks any other."""
         units, setups = [one.unit for one in self.both], [one.setup for one in self.both]
         if self.in_profile:
-            units[1] = self._later_frame.unit
-            setups[1] = replace(setups[1], midline=setups[1].midline or self._later_frame.vertical)
+            units[1] = self.later_frame.unit
+            setups[1] = replace(setups[1], midline=setups[1].midline or self.later_frame.vertical)
         scales = [one.setup.mm_per_pixel for one in self.both]
         scales = scales if any(scales) else [one.readout.mm_per_pixel for one in self.both]
         sizes = [scale * unit for scale, unit in zip(scales, units, strict=True) if scale]
@@ -118,7 +118,7 @@ class Pair:
         ]
 
     @cached_property
-    def _later_frame(self) -> Frame:
+    def later_frame(self) -> Frame:
         return carried_over(self.before.points, self.after.points, self.before.level_frame)
 
     @property

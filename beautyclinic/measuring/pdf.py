@@ -2,16 +2,15 @@
 
 import io
 import tempfile
-from importlib.resources import files
 from pathlib import Path
 
 import pymupdf_fonts
 from fpdf import FPDF, FontFace
 
 from beautyclinic.measuring.document import INK, LINE, MARK, MUTED, Document, Pictures, Table, Text
+from beautyclinic.measuring.fonts import CJK_FONT
 
-MARGIN, PICTURE_SIDE = 16, 86
-CJK_FONT = Path(str(files("cvttf_NotoSansCJK_Regular") / "NotoSansCJKtc-Regular.otf"))
+MARGIN, GAP, LOGO_HEIGHT = 16, 4, 10
 
 
 def print_document(document: Document, more_fonts: list[Path]) -> bytes:
@@ -33,7 +32,11 @@ def print_document(document: Document, more_fonts: list[Path]) -> bytes:
 class _Pages(FPDF):
     def __init__(self, document: Document, fonts: list[Path]) -> None:
         super().__init__(format="A4")
-        text = document.footer + "".join(block.text for block in document.blocks if isinstance(block, Text))
+        text = (
+            document.clinic
+            + document.footer
+            + "".join(block.text for block in document.blocks if isinstance(block, Text))
+        )
         for index, path in enumerate(fonts):
             if index == 0 or self._printable(text) != text:  # a CJK font takes seconds to load
                 self.add_font(f"font{index}", fname=path)
@@ -44,6 +47,14 @@ class _Pages(FPDF):
         self.set_text_shaping(True)
         self.alias_nb_pages("")  # or a name that held the placeholder would be rewritten
         self.add_page()
+        if document.logo:
+            self.image(
+                io.BytesIO(document.logo), self.w - MARGIN - 30, MARGIN - 6, 30, LOGO_HEIGHT, keep_aspect_ratio=True
+            )
+        self.set_y(MARGIN - 6)
+        self._style(10, MUTED)
+        self.cell(0, LOGO_HEIGHT, self._printable(document.clinic), new_x="LMARGIN", new_y="NEXT")
+        self.ln(2)
 
     def footer(self) -> None:
         self.set_y(-12)
@@ -57,18 +68,19 @@ class _Pages(FPDF):
         self.ln(1.5)
 
     def print_pictures(self, block: Pictures) -> None:
-        """Two abreast."""
-        for start in range(0, len(block.captioned), 2):
-            if self.will_page_break(PICTURE_SIDE + 10):
+        width = (self.epw + GAP) / block.abreast - GAP
+        height = width * block.tallness
+        for start in range(0, len(block.captioned), block.abreast):
+            if self.will_page_break(height + 8):
                 self.add_page()
             top = self.y + 1
-            for column, (caption, jpeg) in enumerate(block.captioned[start : start + 2]):
-                left = MARGIN + column * (PICTURE_SIDE + 6)
-                self.image(io.BytesIO(jpeg), left, top, PICTURE_SIDE, PICTURE_SIDE, keep_aspect_ratio=True)
-                self.set_xy(left, top + PICTURE_SIDE + 1)
+            for column, (caption, jpeg) in enumerate(block.captioned[start : start + block.abreast]):
+                left = MARGIN + column * (width + GAP)
+                self.image(io.BytesIO(jpeg), left, top, width, height, keep_aspect_ratio=True)
+                self.set_xy(left, top + height + 1)
                 self._style(8.5, MUTED)
-                self.cell(PICTURE_SIDE, 4, caption)
-            self.set_xy(MARGIN, top + PICTURE_SIDE + 8)
+                self.cell(width, 4, caption)
+            self.set_xy(MARGIN, top + height + 6)
 
     def print_table(self, block: Table) -> None:
         if self.will_page_break(min(6 * len(block.rows), 80)):  # a short one stays whole

@@ -1,4 +1,4 @@
-"""PDF reports: for the record, or for the patient, which leaves the score out unless asked."""
+"""PDF reports for the medical record."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -10,6 +10,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from beautyclinic.accounts import branding
 from beautyclinic.assessments.analyses import preview_of
 from beautyclinic.assessments.models import Assessment, ModelVersion
 from beautyclinic.assessments.series import series_of
@@ -20,7 +21,7 @@ from beautyclinic.measuring.document import MUTED, Document
 from beautyclinic.measuring.measured import MeasuredFace, measured_face_of
 from beautyclinic.measuring.pairs import Pair
 from beautyclinic.measuring.shaping import shape_basis
-from beautyclinic.patients.models import Visit
+from beautyclinic.patients.models import Patient, Visit
 from scoring.faces.views import View
 from scoring.landmarks.readings import Reading, amount, by_cause
 
@@ -28,9 +29,9 @@ SIDES = gettext_lazy("Sides are the patient's. Margins are about 95%. Proportion
 PROFILES = gettext_lazy("Margins are about 95%. Ordinary faces vary widely, and no figure is an ideal.")
 
 
-def visit_report(visit: Visit, states: list[PhotoState], for_patient: bool, with_score: bool) -> Document:
+def visit_report(visit: Visit, states: list[PhotoState]) -> Document:
     """Of the chosen photos, and those that are in no slot."""
-    document, series = _document(_("Visit"), [visit], for_patient), series_of(visit.photos.all()).get(visit.pk, {})
+    document, series = _for_the_record(_("Visit"), [visit]), series_of(visit.photos.all()).get(visit.pk, {})
     captions = {photos[0]: str(slot.label) for slot, photos in series.items()}
     slotted = {photo for photos in series.values() for photo in photos}
     by_photo = {state.photo.pk: state for state in states}
@@ -39,28 +40,27 @@ def visit_report(visit: Visit, states: list[PhotoState], for_patient: bool, with
     for state, view in ((by_photo[pk], caption) for pk, caption in captions.items() if pk in by_photo):
         if measured := measured_face_of(state.photo):
             pair = [(view, partial(drawing.plain, measured)), (_("Measured points"), partial(drawing.marked, measured))]
-            document.pictures(_readable(document, pair))
+            document.pictures(readable(document, pair))
             for warning in state.inspection.warning_messages if state.inspection else []:
                 document.text(warning)
-            if with_score and not measured.in_profile:
+            if not measured.in_profile:
                 _score(document, state)
-            _measurements(document, measured, for_patient)
+            _measurements(document, measured)
         elif state.inspection and state.inspection.preview:
-            if not (for_patient and state.photo.view == View.OTHER):  # it may be a letter, or anything
-                others.append((view, partial(preview_of, state.photo)))
+            others.append((view, partial(preview_of, state.photo)))
             if state.inspection.refusal and state.photo.view != View.OTHER:
                 notes.append(_("{view}: {cause}").format(view=view, cause=state.inspection.refusal_message))
         else:
             document.left_out(view, state.unreadable or _("It is still being processed."))
-    document.pictures(_readable(document, others))
+    document.pictures(readable(document, others))
     for note in notes:
         document.text(note)
     return document
 
 
-def comparison_report(pair: Pair, score: comparison.ScoreChange | None, for_patient: bool) -> Document:
+def comparison_report(pair: Pair, score: comparison.ScoreChange | None) -> Document:
     visits = [one.photo.visit for one in pair.both]
-    document = _document(_("Before and after"), visits, for_patient)
+    document = _for_the_record(_("Before and after"), visits)
 
     def plain(later: bool) -> np.ndarray:
         return drawing.sided(pair.portrait(later, overlay.SIZE).pixels, pair.in_profile)
@@ -68,13 +68,12 @@ def comparison_report(pair: Pair, score: comparison.ScoreChange | None, for_pati
     shown = [(str(visit), partial(plain, later)) for visit, later in zip(visits, (False, True), strict=True)]
     if pair.in_profile:
         shown.append((_("Before in blue, and after in orange"), partial(drawing.outlined, pair)))
-    document.pictures(_readable(document, shown))
+    document.pictures(readable(document, shown))
     for warning in pair.warnings:
         document.text(warning)
     if score:
         low, high = score.interval
-        headline = _("Predicted panel score {before:.1f}, then {after:.1f}: {verdict}")
-        document.text(headline.format(before=score.before, after=score.after, verdict=score.verdict_label), 12)
+        document.text(change_headline(score), 12)
         change = _("Change {change:+z.2f}.")
         if score.shape is not None:
             change = _("Change {change:+z.2f}: shape (asymmetry) {shape:+z.2f}, appearance {appearance:+z.2f}.")
@@ -85,7 +84,7 @@ def comparison_report(pair: Pair, score: comparison.ScoreChange | None, for_pati
         # xgettext:no-python-format
         panel = _("As the panel would see it: {low:+.2f} to {high:+.2f} (90% interval).")
         document.text(f"{panel.format(low=low, high=high)} {score.basis}")
-        document.text(_meaning(score.version), colour=MUTED)
+        document.text(f"{meaning(score.version)} [{score.version}]", colour=MUTED)
     rows = _grouped(
         (str(one.measure.group), [str(one.measure.label), *one.ends, one.text, one.verdict])
         for one in pair.changes.values()
@@ -98,7 +97,7 @@ def comparison_report(pair: Pair, score: comparison.ScoreChange | None, for_pati
     return document
 
 
-def _readable(
+def readable(
     document: Document, captioned: Iterable[tuple[str, Callable[[], np.ndarray]]]
 ) -> Iterator[tuple[str, np.ndarray]]:
     """The document says which could not be read."""
@@ -109,16 +108,21 @@ def _readable(
             document.left_out(caption, str(error))
 
 
-def _document(title: str, visits: list[Visit], for_patient: bool) -> Document:
-    patient = visits[0].patient
+def begun(title: str, patient: Patient) -> Document:
     whose = _("Record {record}, born {born}: {name}") if patient.birth_date else _("Record {record}: {name}")
-    born = patient.birth_date and date_format(patient.birth_date)
-    document = Document(whose.format(record=patient.record_number, born=born, name=patient.name))
-    lines = [f"{visit}{f': {visit.procedure}' if visit.procedure else ''}" for visit in visits]
+    born, clinic = patient.birth_date and date_format(patient.birth_date), branding.clinic()
+    footer = whose.format(record=patient.record_number, born=born, name=patient.name)
+    document = Document(footer, str(clinic), bytes(clinic.logo))
     document.text(title, 18)
     document.text(document.footer, 12)
-    made = _("Your copy, made on {day}") if for_patient else _("For the medical record, made on {day}")
-    document.text("\n".join([*lines, made.format(day=date_format(timezone.localdate()))]), colour=MUTED)
+    return document
+
+
+def _for_the_record(title: str, visits: list[Visit]) -> Document:
+    document = begun(title, visits[0].patient)
+    lines = [f"{visit}{f': {visit.procedure}' if visit.procedure else ''}" for visit in visits]
+    made = _("For the medical record, made on {day}").format(day=date_format(timezone.localdate()))
+    document.text("\n".join([*lines, made]), colour=MUTED)
     return document
 
 
@@ -127,27 +131,35 @@ def _score(document: Document, state: PhotoState) -> None:
     if one is None:
         document.text(str(state.cause) or _("Not scored yet."))
         return
-    # xgettext:no-python-format
-    headline = _("Predicted panel score {score:.1f} (90% interval {low:.1f} to {high:.1f})")
-    document.text(headline.format(score=one.score, low=one.low, high=one.high), 12)
+    document.text(score_headline(one), 12)
     if one.shape is not None:
         part = _("Measured asymmetry accounts for {shape:+z.2f}.").format(shape=one.shape)
         document.text(f"{part} {shape_basis(one.version)}")
     for warning in one.warning_messages:
         document.text(warning)
-    document.text(_meaning(one.version), colour=MUTED)
+    document.text(f"{meaning(one.version)} [{one.version}]", colour=MUTED)
 
 
-def _meaning(version: ModelVersion) -> str:
+def score_headline(one: Assessment) -> str:
+    # xgettext:no-python-format
+    headline = _("Predicted panel score {score:.1f} (90% interval {low:.1f} to {high:.1f})")
+    return headline.format(score=one.score, low=one.low, high=one.high)
+
+
+def change_headline(score: comparison.ScoreChange) -> str:
+    headline = _("Predicted panel score {before:.1f}, then {after:.1f}: {verdict}")
+    return headline.format(before=score.before, after=score.after, verdict=score.verdict_label)
+
+
+def meaning(version: ModelVersion) -> str:
     return _(
-        "The score, from 1 to 5, predicts the rating of {raters} (model {model}). "
+        "The score, from 1 to 5, predicts the rating of {raters} ({model}). "
         "It carries their biases, and is neither a diagnosis nor a reason to operate."
-    ).format(raters=version.card["raters"], model=version.name)
+    ).format(raters=version.card["raters"], model=version.plain_name)
 
 
-def _measurements(document: Document, measured: MeasuredFace, for_patient: bool) -> None:
-    """A patient's copy has no thresholds or ranges: they would read as a list of faults."""
-    columns, ranges = 3 if for_patient else 5, references.for_visit(measured.photo.visit)
+def _measurements(document: Document, measured: MeasuredFace) -> None:
+    ranges = references.for_visit(measured.photo.visit)
 
     def cells(one: Reading) -> list[str]:
         if measured.in_profile:
@@ -159,12 +171,12 @@ def _measurements(document: Document, measured: MeasuredFace, for_patient: bool)
         return f"{number}. {one.measure.label}" if measured.in_profile else str(one.measure.label)  # as in its picture
 
     rows = _grouped(
-        (str(one.measure.group), [named(number, one), one.text, one.margin_text, *cells(one)][:columns])
+        (str(one.measure.group), [named(number, one), one.text, one.margin_text, *cells(one)])
         for number, one in enumerate(measured.readings, start=1)
     )
     last = [_("Usual range"), _("Population")] if measured.in_profile else [_("Noticed at"), _("Allowed for head turn")]
     widths = [22, 20, 11, 15, 40] if measured.in_profile else [32, 27, 13, 12, 19]
-    document.table([["", _("Measured"), _("Margin"), *last][:columns], *rows], widths[:columns])
+    document.table([["", _("Measured"), _("Margin"), *last], *rows], widths)
     _withheld(document, {name: str(cause()) for name, cause in measured.readout.withheld.items()})
     corrected = [_("A doctor has corrected the points or the setup.")] if measured.corrections else []
     document.text(

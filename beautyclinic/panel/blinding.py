@@ -1,4 +1,4 @@
-"""Pages, the API and exports all get their scores here, so that a doctor who also rates sees none too early."""
+"""Pages, the API and exports get their scores here: only doctors see any, and one who rates sees none too early."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,6 +14,9 @@ from beautyclinic.patients.models import Photo
 
 
 def states_for(user: User | None, photos: Iterable[Photo]) -> list[PhotoState]:
+    if user and not user.is_doctor:
+        reason = gettext("Scores are for doctors.")
+        return [replace(one, assessments=[], beside=[], withheld=reason) for one in photo_states(photos)]
     blind = blind_to(user) if user else set()
     reason = gettext("You are on the panel for this visit. Its scores are hidden until you have rated it.")
     return [

@@ -10,6 +10,7 @@ _DAY, _YEAR = r"(?P<day>\d{1,2})(?:\.|st|nd|rd|th)?", r"(?P<year>\d{4})"
 _FIGURES = [
     re.compile(rf"(?<!\S){_YEAR}[./-](?P<month>\d{{1,2}})[./-](?P<day>\d{{1,2}})(?!\S)"),
     re.compile(rf"(?<!\S)(?P<day>\d{{1,2}})[./ -] ?(?P<month>\d{{1,2}})[./ -] ?{_YEAR}(?!\S)"),
+    re.compile(rf"(?<!\S){_YEAR} ?年 ?(?P<month>\d{{1,2}}) ?月(?: ?(?P<day>\d{{1,2}}) ?日?)?(?!\S)"),
 ]
 _MONTH = r"(?P<name>[^\W\d_]{3,})\.?"
 _WORDED = [
@@ -30,7 +31,7 @@ def as_stored(words: list[str]) -> list[str]:
 
 def _iso(match: re.Match[str]) -> str:
     parts = match.groupdict()
-    month, day = _month(parts["name"]) if "name" in parts else int(parts["month"]), int(parts.get("day", 0))
+    month, day = _month(parts["name"]) if "name" in parts else int(parts["month"]), int(parts.get("day") or 0)
     if match.re is _FIGURES[1]:
         if day != month and max(day, month) <= 12:
             return ""  # either could be the month

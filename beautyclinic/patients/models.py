@@ -197,7 +197,7 @@ class Visit(Importable):
         AFTER = "after", gettext_lazy("After treatment")
 
     patient = models.ForeignKey(Patient, on_delete=models.CASCADE, related_name="visits")
-    date = models.DateField(help_text=gettext_lazy("The day on which the photos were taken."))
+    date = models.DateField(db_index=True, help_text=gettext_lazy("The day on which the photos were taken."))
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.BEFORE)
     # What was stated, where an operation's date has overruled it. It counts again if the operation is deleted.
     overruled_stage = models.CharField(max_length=10, blank=True, editable=False)

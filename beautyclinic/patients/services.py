@@ -146,8 +146,10 @@ def delete_empty_visit(*, actor: User, visit: Visit) -> None:
     visit.delete()
 
 
-def add_photo(*, actor: User | None, visit: Visit, file: IO[bytes], name: str, view: str = "") -> tuple[Photo, bool]:
-    """The photo, and whether it is new. Without a view, that is recognised.
+def add_photo(
+    *, actor: User | None, visit: Visit, file: IO[bytes], name: str, view: str = "", smiling: bool | None = None
+) -> tuple[Photo, bool]:
+    """The photo, and whether it is new. A view or a smile that is not stated is recognised.
 
     Raises UnusablePhoto for a file that is no image or over the limits.
     """
@@ -168,6 +170,7 @@ def add_photo(*, actor: User | None, visit: Visit, file: IO[bytes], name: str, v
                 visit=visit,
                 view=view or View.FRONTAL,
                 view_stated=bool(view),
+                smiling=smiling,
                 original=original,
                 file_name=name[-255:],
                 format=kind,

@@ -13,6 +13,7 @@ from django.forms.models import model_to_dict
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from beautyclinic import files
 from beautyclinic.accounts import audit
 from beautyclinic.accounts.models import AuditEntry, User
 from beautyclinic.assessments import pictures
@@ -24,6 +25,7 @@ from beautyclinic.measuring.measured import measured_face_of
 from beautyclinic.panel.blinding import require_unblinded
 from beautyclinic.panel.models import Variant
 from beautyclinic.patients.models import Patient, Photo
+from beautyclinic.presenting.models import Sketch
 from beautyclinic.records.messages import Did
 from beautyclinic.retraining.models import Label
 
@@ -109,6 +111,9 @@ def _photo(archive: _Archive, photo: Photo) -> dict[str, Any]:
         scores = [_score(archive, photo, one) for one in assessments]
     with archive.unless_damaged(photo, gettext("the measurements")):
         measured = measured_face_of(photo)
+    sketches = []
+    with archive.unless_damaged(photo, gettext("a sketch")):
+        sketches = [_sketch(archive, photo, one) for one in Sketch.objects.of_own_face().filter(face__photo=photo)]
     slot, chosen = slot_of(photo)
     return {
         "file": original,
@@ -130,7 +135,15 @@ def _photo(archive: _Archive, photo: Photo) -> dict[str, Any]:
             for one in photo.panel_scores.select_related("question").order_by("question")
         ],
         "ratings": _ratings(photo.ratings),
+        "sketches": sketches,
     }
+
+
+def _sketch(archive: _Archive, photo: Photo, one: Sketch) -> dict[str, Any]:
+    picture = None
+    with archive.unless_damaged(photo, gettext("a sketch")):
+        picture = archive.add(f"sketches/photo-{photo.pk}-{one.pk}.jpg", files.read(one.picture))
+    return {"moves": one.moves, "by": str(one.by), "at": one.at, "file": picture}
 
 
 def _ratings(given: Any) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from beautyclinic.jobs.models import Job
 from beautyclinic.panel.models import Overrule, Rating, Screening, Series, Variant
 from beautyclinic.panel.removal import remove_variants
 from beautyclinic.patients.models import Photo
+from beautyclinic.presenting.models import Sketch
 from beautyclinic.records import aftermath
 from beautyclinic.records.messages import Did
 from beautyclinic.retraining import forgetting
@@ -35,7 +36,8 @@ def remove_photos(photos: models.QuerySet[Photo]) -> None:
     faces = Face.objects.filter(photo__in=photos)
     assessments, ratings = Assessment.objects.filter(face__in=faces), Rating.objects.filter(photo__in=photos)
     inspections, features = Inspection.objects.filter(photo__in=photos), Features.objects.filter(face__in=faces)
-    files.discard(*(name for rows in (photos, faces, assessments, inspections, features) for name in named_by(rows)))
+    with_files = (photos, faces, assessments, inspections, features, Sketch.objects.filter(face__in=faces))
+    files.discard(*(name for rows in with_files for name in named_by(rows)))
     for kind, subjects in {"photo": photos, "landmarks": faces, "further": faces, "heatmap": assessments}.items():
         Job.objects.filter(kind=kind, key__in=subjects.values("pk")).delete()
     for subject, rows in {"photo": photos, "rating": ratings}.items():

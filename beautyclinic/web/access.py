@@ -26,6 +26,7 @@ from scoring.errors import UserError
 PUBLIC = None
 ANYONE = ROLES
 ADMIN, DOCTOR, RATER = ("admin",), ("doctor",), ("rater",)
+STAFF = ("doctor", "photographer")
 MEGABYTE = 1024**2
 VERIFIED_DEVICE = "verified_device"  # in the session
 

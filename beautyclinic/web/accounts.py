@@ -34,8 +34,8 @@ class WelcomeForm(BaseUserCreationForm):
 
 
 def home(request: Request) -> HttpResponse:
-    if request.user.is_doctor:
-        return redirect("patients")
+    if request.user.sees_patients:
+        return redirect("today")
     return redirect("studies" if request.user.is_admin else "rating")
 
 

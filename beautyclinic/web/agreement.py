@@ -65,7 +65,7 @@ def screening(request: Request, pk: int) -> HttpResponse:
     for one in question.overrules.all():
         decided[one.subject][one.subject_id] = one.keep
     raters = [
-        (rater, ", ".join(str(REASONS[flag]) for flag in check["flags"]), decided["rater"].get(rater.pk))
+        (rater, gettext(", ").join(str(REASONS[flag]) for flag in check["flags"]), decided["rater"].get(rater.pk))
         for rater in study.raters.order_by("number")
         if (check := checks.get(str(rater.pk)))
     ]

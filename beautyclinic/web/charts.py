@@ -1,12 +1,11 @@
 """Where the marks of each SVG chart go. Their templates turn localisation off: SVG has no decimal comma."""
 
-from datetime import date
-
+import numpy as np
 from django import template
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from beautyclinic.assessments.models import Assessment
+from beautyclinic.web.timeline import Mark
 
 register = template.Library()
 
@@ -58,24 +57,31 @@ def agreement_plot(points: list[list[float]], joined: bool = False) -> dict[str,
 
 
 @register.inclusion_tag("charts/timeline.html")
-def timeline_chart(scored: list[tuple[date, Assessment]]) -> dict[str, object]:
+def timeline_chart(marks: list[Mark], of_scores: bool) -> dict[str, object]:
     """Evenly spaced, since visits come days or years apart."""
+    low, high = (1, 5) if of_scores else (min(one.low for one in marks), max(one.high for one in marks))
+    step = min(
+        (size for power in range(-2, 3) for size in np.array([1, 2, 5]) * 10.0**power if (high - low) / size <= 4),
+        default=1000,
+    )
+    levels = step * np.arange(
+        np.floor(low / step), np.floor(low / step) + 2 if high == low else np.ceil(high / step) + 1
+    )
 
     def y(value: float) -> float:
-        return round(135 - 25 * value, 1)
+        return round(float(np.interp(value, levels[[0, -1]], [130, 14])), 1)
 
-    marks = [
+    placed = [
         {
-            "date": day,
-            "score": one.score,
-            "x": round(70 + 300 * index / (len(scored) - 1), 1),
-            "y": y(one.score),
+            "mark": one,
+            "x": round(85 + 270 * index / (len(marks) - 1), 1),
+            "y": y(one.value),
             "low": y(one.low),
             "high": y(one.high),
         }
-        for index, (day, one) in enumerate(scored)
+        for index, one in enumerate(marks)
     ]
-    return {"marks": marks, "ticks": [(level, y(level)) for level in range(1, 6)]}
+    return {"marks": placed, "ticks": [(f"{level:z.4g}".replace("-", "\N{MINUS SIGN}"), y(level)) for level in levels]}
 
 
 @register.inclusion_tag("charts/curves.html")

@@ -3,12 +3,13 @@
 from itertools import groupby
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext
 
 from beautyclinic import downloads
 from beautyclinic.accounts import audit
 from beautyclinic.assessments import pictures, registry
+from beautyclinic.assessments.series import Slot
 from beautyclinic.errors import Damaged, Refused
 from beautyclinic.jobs import services as jobs
 from beautyclinic.measuring import comparison, overlay, reports
@@ -18,7 +19,10 @@ from beautyclinic.measuring.messages import Did
 from beautyclinic.measuring.pairs import Pair
 from beautyclinic.measuring.printing import as_pdf
 from beautyclinic.panel.blinding import states_for
-from beautyclinic.patients.models import Visit
+from beautyclinic.patients.models import Photo, Visit
+from beautyclinic.presenting import handouts
+from beautyclinic.presenting.aligning import aligned_of, aligned_series
+from beautyclinic.presenting.visits import Compared, Row
 from beautyclinic.web.access import Request
 from beautyclinic.web.measuring import viewed_face
 from scoring.images.decode import encode
@@ -26,16 +30,9 @@ from scoring.landmarks import morph
 from scoring.landmarks.readings import by_cause
 
 
-def choose(request: Request) -> HttpResponse:
-    picked = [request.GET.get(name, "") for name in ("before", "after")]
-    if not all(one.isdecimal() for one in picked):
-        raise Refused(gettext("Choose two photos on a patient's page."))
-    return redirect("compare", *picked)
-
-
 def compare(request: Request, first: int, second: int) -> HttpResponse:
     pair = _pair(request, first, second)
-    score, cause = (None, "") if pair.in_profile else _score(request, pair)
+    score, cause = (None, "") if pair.in_profile else score_change(request, pair)
     if "HX-Request" in request.headers and not (score or cause):
         return HttpResponse(status=204)
     changes = pair.changes.values()
@@ -71,25 +68,42 @@ def animation(request: Request, first: int, second: int) -> HttpResponse:
 
 def comparison_report(request: Request, first: int, second: int) -> HttpResponse:
     pair, (for_patient, with_score) = _pair(request, first, second), _audience(request)
-    score = _score(request, pair)[0] if with_score and not pair.in_profile else None
-    document = reports.comparison_report(pair, score, for_patient)
-    return _pdf(request, document, pair.before.photo.visit, f"comparison-{_pair_name(*pair.both)}")
+    score = score_change(request, pair)[0] if with_score and not pair.in_profile else None
+    if for_patient:
+        heads = aligned_of(Photo.objects.filter(pk__in=[first, second]))
+        before, after = (heads[one.photo.pk] for one in pair.both)
+        row = Row(Slot(before.photo.view), before, after.like(before))
+        document = handouts.of_change(Compared(before.photo.visit, after.photo.visit, [row]), score)
+    else:
+        document = reports.comparison_report(pair, score)
+    return as_download(
+        request, document, pair.before.photo.visit, f"comparison-{_pair_name(*pair.both)}", for_patient, with_score
+    )
 
 
 def visit_report(request: Request, pk: int) -> HttpResponse:
-    visit = get_object_or_404(Visit, pk=pk)
+    visit, (for_patient, with_score) = get_object_or_404(Visit, pk=pk), _audience(request)
     states = states_for(request.user, visit.photos.order_by("pk"))
-    return _pdf(request, reports.visit_report(visit, states, *_audience(request)), visit, f"visit-{pk}-{visit.date}")
+    if for_patient:
+        series = aligned_series(visit.photos.all()).get(pk, {})
+        frontal = series.get(Slot.AT_REST) or series.get(Slot.SMILING)
+        scores = (one.assessment for one in states if with_score and frontal and one.photo == frontal.photo)
+        document = handouts.of_visit(visit, series, next(scores, None))
+    else:
+        document = reports.visit_report(visit, states)
+    return as_download(request, document, visit, f"visit-{pk}-{visit.date}", for_patient, with_score)
 
 
 def _audience(request: Request) -> tuple[bool, bool]:
+    """Whether it is for the patient, and whether it has the score."""
     for_patient = request.GET.get("for") == "patient"
     return for_patient, not for_patient or "score" in request.GET
 
 
-def _pdf(request: Request, document: Document, visit: Visit, subject: str) -> HttpResponse:
+def as_download(
+    request: Request, document: Document, visit: Visit, subject: str, for_patient: bool, with_score: bool
+) -> HttpResponse:
     """The file's name has no patient's in it, because browsers keep a list of downloads."""
-    for_patient, with_score = _audience(request)
     copy = "record" if not for_patient else "patient-copy-with-score" if with_score else "patient-copy"
     content = as_pdf(document)
     audit.record(request.user, Did.MADE_REPORT(), visit.patient_id)
@@ -126,7 +140,7 @@ def _pair(request: Request, first: int, second: int) -> Pair:
     return Pair(before, after)
 
 
-def _score(request: Request, pair: Pair) -> tuple[comparison.ScoreChange | None, str]:
+def score_change(request: Request, pair: Pair) -> tuple[comparison.ScoreChange | None, str]:
     """By the active model for both. Neither a change nor a cause: a photo is being scored with it."""
     active, scored = registry.active(), []
     for state in states_for(request.user, [one.photo for one in pair.both]):

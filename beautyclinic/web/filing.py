@@ -124,5 +124,8 @@ def _about(photo: Photo) -> dict[str, Any]:
     }
 
 
-def _models_holding(photo: Photo) -> list[ModelVersion]:
-    return list(ModelVersion.objects.filter(runs__labels__face__photo=photo, withdrawn=False).distinct())
+def _models_holding(photo: Photo) -> list[str]:
+    return [
+        one.plain_name
+        for one in ModelVersion.objects.filter(runs__labels__face__photo=photo, withdrawn=False).distinct()
+    ]

@@ -2,30 +2,27 @@
 
 from itertools import groupby
 
+import numpy as np
 from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from beautyclinic.assessments.models import Inspection
 from beautyclinic.errors import Refused
-from beautyclinic.jobs import services as jobs
-from beautyclinic.measuring import following, overlay, references, services
+from beautyclinic.measuring import following, overlay, services
+from beautyclinic.measuring.findings import findings_of, foremost
 from beautyclinic.measuring.measured import MIDLINE, RULER, MeasuredFace, measured_face_of
 from beautyclinic.measuring.models import Correction
 from beautyclinic.web.access import Request
 from beautyclinic.web.merging import editing
 from beautyclinic.web.photos import viewed_photo
-from scoring.faces.views import View
 from scoring.images.decode import encode
 from scoring.landmarks import morph
 from scoring.landmarks.measurements import Setup, frame_of_profile
 from scoring.landmarks.names import NAMES, described, opposite
 from scoring.landmarks.profile_names import PROFILE_POINTS
-from scoring.landmarks.readings import Reading, Withheld, by_cause
-
-STOP_POLLING = 286  # as htmx reads it
+from scoring.landmarks.readings import Withheld, by_cause
 
 
 class CorrectionForm(forms.Form):
@@ -50,19 +47,8 @@ def viewed_face(request: Request, pk: int) -> MeasuredFace:
 
 
 def section(request: Request, pk: int) -> HttpResponse:
-    """Part of the result page, which asks for it until it is ready."""
-    photo, scoring = viewed_photo(request, pk), jobs.find("photo", pk)
-    inspection = Inspection.objects.filter(photo=photo, refusal="").first()
-    face = inspection and (
-        inspection.profile if View(photo.view).is_profile else photo.view == View.FRONTAL and inspection.face
-    )
-    job = jobs.find("landmarks", face.pk) if face else None
-    if measured := measured_face_of(photo):
-        following.hurry(measured.landmarks)
-        return _section(request, measured)
-    if job and job.error:
-        return render(request, "measuring/failed.html", {"job": job, "photo": photo})
-    return HttpResponse(status=204 if face or (scoring and scoring.pending) else STOP_POLLING)
+    """The parts of the viewer that follow the points."""
+    return _section(request, viewed_face(request, pk))
 
 
 @require_POST
@@ -95,30 +81,35 @@ def picture(request: Request, pk: int, kind: str) -> HttpResponse:
     return HttpResponse(encode(aligned.pixels if kind == "aligned" else morph.composite(aligned, kind)), "image/jpeg")
 
 
-def _section(request: Request, measured: MeasuredFace) -> HttpResponse:
-    # Framed by the network's own points, so that the photo holds still while points are dragged.
-    found, labels, readout = measured.landmarks.points, _labels(measured), measured.readout
+def framing(measured: MeasuredFace) -> np.ndarray:
+    """By the network's own points, so that the photo holds still while points are dragged."""
+    found = measured.landmarks.points
     square = (
         morph.PROFILE_WINDOW.square(frame_of_profile(found).upright)
         if measured.in_profile
         else morph.frame(found, Setup())
     )
-    matrix, ranges = square.matrix(overlay.SIZE), references.for_visit(measured.photo.visit)
-    shown = [ranges[name] for name in readout.readings if name in ranges]
-    populations = list(dict.fromkeys(str(usual.population) for usual in shown))
+    return square.matrix(overlay.SIZE)
 
-    def row(reading: Reading) -> dict[str, object]:
-        if usual := ranges.get(reading.name):
-            outside = not usual.low - reading.margin <= reading.value <= usual.high + reading.margin
-            source = populations.index(str(usual.population)) + 1
-            return {"reading": reading, "range": usual.text(reading.measure.unit), "source": source, "flagged": outside}
-        return {"reading": reading, "flagged": reading.noticeable}
 
-    context = {
+def in_svg(matrix: np.ndarray) -> str:
+    return " ".join(f"{number:.6f}" for number in matrix.T.ravel())
+
+
+def _section(request: Request, measured: MeasuredFace) -> HttpResponse:
+    return render(request, "measuring/section.html", context_for(measured))
+
+
+def context_for(measured: MeasuredFace) -> dict[str, object]:
+    labels, readout, matrix, findings = _labels(measured), measured.readout, framing(measured), findings_of(measured)
+    populations = list(dict.fromkeys(str(one.usual.population) for one in findings if one.usual))
+    rows = [(one, one.usual and populations.index(str(one.usual.population)) + 1) for one in findings]
+    return {
         "measured": measured,
         "photo": measured.photo,
+        "foremost": foremost(findings),
         "behind": following.is_behind(measured.landmarks),
-        "matrix": " ".join(f"{number:.6f}" for number in matrix.T.ravel()),
+        "matrix": in_svg(matrix),
         "marks": overlay.marks(measured, matrix),
         "handles": [
             {
@@ -129,16 +120,13 @@ def _section(request: Request, measured: MeasuredFace) -> HttpResponse:
             }
             for name, place in measured.handles.items()
         ],
-        "groups": [
-            (group, list(map(row, own))) for group, own in groupby(measured.readings, lambda one: one.measure.group)
-        ],
+        "groups": [(group, list(own)) for group, own in groupby(rows, lambda row: row[0].reading.measure.group)],
         "populations": populations,
         "withheld": by_cause({name: str(cause()) for name, cause in readout.withheld.items()}),
         "turned": Withheld.TURNED_TOO_FAR in readout.withheld.values(),
         "hidden": [labels[name] for name in measured.movable if name in measured.hidden],
         "corrections": [(labels.get(subject, _("scale")), one) for subject, one in measured.corrections.items()],
     }
-    return render(request, "measuring/section.html", context)
 
 
 def _labels(measured: MeasuredFace) -> dict[str, str]:

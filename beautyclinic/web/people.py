@@ -26,7 +26,7 @@ from beautyclinic.web.pages import form_page, page_of, posted
 class InviteForm(forms.ModelForm):
     class Meta:
         model = User
-        fields = ["name", "username", "is_doctor", "is_rater", "is_admin"]
+        fields = ["name", "username", "is_doctor", "is_photographer", "is_rater", "is_admin"]
 
     def clean(self) -> Any:
         if not any(self.cleaned_data.get(f"is_{role}") for role in ROLES):

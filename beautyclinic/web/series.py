@@ -1,88 +1,85 @@
-"""A patient's photos as their page shows them: each visit's slots, and what can be followed from visit to visit."""
+"""A patient's photos as their page shows them, visit by visit and slot by slot."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from beautyclinic.assessments import registry
-from beautyclinic.assessments.series import Slot, main_frontal, series_of
-from beautyclinic.assessments.services import PhotoState
+from beautyclinic.assessments.advice import Advice
+from beautyclinic.assessments.models import Face
+from beautyclinic.assessments.series import Filed, Slot, filed_in
+from beautyclinic.assessments.services import PhotoState, hurry
 from beautyclinic.cases.episodes import days_since_operation, follow_up_in_words
-from beautyclinic.measuring.measured import MeasuredFace, measured_faces
+from beautyclinic.jobs.models import Job
+from beautyclinic.panel.blinding import states_for
 from beautyclinic.patients import services
 from beautyclinic.patients.models import Patient, Photo, Visit
+from beautyclinic.presenting.visits import in_time
 from beautyclinic.web.access import Request
-from scoring.faces.views import View
-from scoring.landmarks.measures import measures_of
+
+
+class Card(NamedTuple):
+    state: PhotoState
+    slot: Slot | None = None
+    advice: Advice = Advice()
 
 
 @dataclass(frozen=True)
 class ShownVisit:
     visit: Visit
-    slots: list[tuple[Slot, list[PhotoState]]]  # in each, the chosen photo first
-    others: list[PhotoState]  # and those whose view is not known yet
+    chosen: dict[Slot, Card]
+    retakes: list[Card]
+    others: list[Card]  # and those whose view is not known yet
     follow_up: str
 
     @property
-    def retakes(self) -> list[PhotoState]:
-        return [state for _, states in self.slots for state in states[1:]]
+    def slots(self) -> list[tuple[Slot, Card | None]]:
+        return [(slot, self.chosen.get(slot)) for slot in Slot]
 
     @property
     def begun(self) -> bool:
-        return any(states for _, states in self.slots)
+        return bool(self.chosen)
+
+    @property
+    def cards(self) -> list[Card]:
+        return [*self.chosen.values(), *self.others, *self.retakes]
 
 
-def context_for(patient: Patient, states: list[PhotoState]) -> dict[str, object]:
-    photos, by_photo = Photo.objects.filter(visit__patient=patient), {state.photo.pk: state for state in states}
-    every, visits = (
-        series_of(photos),
-        list(patient.visits.prefetch_related("totals__questionnaire").order_by("date", "pk")),
+def progress_of(request: Request, patient: Patient) -> tuple[list[PhotoState], str, bool]:
+    """The photos, what a page that is waiting for them polls for, and whether to."""
+    photos = Photo.objects.filter(visit__patient=patient).select_related("visit__patient").order_by("pk")
+    hurry(states := states_for(request.user, photos))
+    faces = Face.objects.filter(photo__visit__patient=patient).values("pk")
+    measuring = Job.objects.filter(kind__in=["landmarks", "further"], key__in=faces, status__in=Job.PENDING).exists()
+    pending = sum(one.pending for one in states)
+    return states, f"{len(states)}-{pending}-{measuring}", bool(pending or measuring)
+
+
+def shown_visits(patient: Patient, states: list[PhotoState]) -> list[ShownVisit]:
+    """In order of time."""
+    filed, operated = (
+        filed_in(Photo.objects.filter(visit__patient=patient)),
+        list(patient.operations.values_list("date", flat=True)),
     )
-    operated = list(patient.operations.values_list("date", flat=True))
-    in_order = [every.get(visit.pk, {}) for visit in visits]
-    slotted = {photo for series in in_order for own in series.values() for photo in own}
-    shown = [
-        ShownVisit(
-            visit,
-            [(slot, [by_photo[photo] for photo in series.get(slot, []) if photo in by_photo]) for slot in Slot],
-            [state for state in states if state.photo.visit_id == visit.pk and state.photo.pk not in slotted],
-            follow_up_in_words(days_since_operation(visit, operated) or 0),
+    return [
+        shown_visit(
+            visit, filed.get(visit.pk, []), states, follow_up_in_words(days_since_operation(visit, operated) or 0)
         )
-        for visit, series in zip(visits, in_order, strict=True)
+        for visit in sorted(patient.visits.prefetch_related("totals__questionnaire"), key=in_time)
     ]
-    chosen = {slot: [series[slot][0] for series in in_order if slot in series] for slot in Slot}
-    smiles = chosen[Slot.SMILING]
-    chosen[Slot.AT_REST] = [photo for series in in_order for photo in main_frontal(series)]
-    chosen[Slot.SMILING] = [] if smiles == chosen[Slot.AT_REST] else smiles
-    measured = {
-        one.photo.pk: one for one in measured_faces(photos.filter(pk__in=[pk for own in chosen.values() for pk in own]))
-    }
-    followed = {slot: [measured[photo] for photo in own if photo in measured] for slot, own in chosen.items()}
-    active = registry.active()
-    scores = (by_photo[photo] for photo in chosen[Slot.AT_REST] if photo in by_photo)
-    return {
-        "visits": shown[::-1],
-        "timeline": [
-            (one.photo.visit.date, one.assessment)
-            for one in scores
-            if one.assessment and one.assessment.version == active
-        ],
-        "comparable": [(slot, [one.photo for one in own]) for slot, own in followed.items() if len(own) > 1],
-        "profiles": _profile_table(max(followed[Slot.PROFILE_RIGHT], followed[Slot.PROFILE_LEFT], key=len)),
-    }
 
 
-def _profile_table(profiles: list[MeasuredFace]) -> dict[str, object] | None:
-    if len(profiles) < 2:
-        return None
-    rows = [
-        (one.label, [face.readout.readings.get(name) for face in profiles])
-        for name, one in measures_of(View.PROFILE_LEFT).items()
-    ]
-    return {"photos": [face.photo for face in profiles], "rows": rows}
+def shown_visit(visit: Visit, filed: list[Filed], states: list[PhotoState], follow_up: str = "") -> ShownVisit:
+    own = {state.photo.pk: state for state in states if state.photo.visit_id == visit.pk}
+    cards = [(one, Card(own.pop(one.photo), one.slot, one.advice)) for one in filed if one.photo in own]
+    chosen, retakes = (
+        {one.slot: card for one, card in cards if one.chosen},
+        [card for one, card in cards if not one.chosen],
+    )
+    return ShownVisit(visit, chosen, retakes, list(map(Card, own.values())), follow_up)
 
 
 @require_POST

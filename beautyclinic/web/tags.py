@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
 
+from beautyclinic.assessments.models import ModelVersion
 from beautyclinic.measuring.shaping import shape_basis
 from beautyclinic.patients.models import Patient, Visit
 from scoring.models.regions import GROUPS, REGIONS
@@ -56,6 +57,13 @@ _LABELS: dict[str, Mapping[str, object]] = {
 def without_options(message: object) -> str:
     """A message names the command's option in brackets, where a page has a field."""
     return re.sub(r" ?\(--[^()]*\)", "", str(message))
+
+
+@register.filter
+def plain_name(name: str) -> str:
+    """Of a model that a stored report names."""
+    version = ModelVersion.objects.filter(name=name).first()
+    return version.plain_name if version else name
 
 
 @register.filter

@@ -40,7 +40,10 @@ _MODELS = {"candidate": _("New model"), "active": _("Active model"), "constant":
 
 def _bases() -> list[tuple[str, object]]:
     marked = _("{model} (research only)")
-    named = [(one.name, marked.format(model=one) if one.card["research_only"] else one) for one in services.bases()]
+    named = [
+        (one.name, marked.format(model=one.plain_name) if one.card["research_only"] else one.plain_name)
+        for one in services.bases()
+    ]
     return [("", _("The usual one for the recipe")), *named, (services.NO_BASE, _("None: this clinic's ratings alone"))]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.contrib import messages
 from django.db.models import Max
@@ -49,10 +48,10 @@ def index(request: Request) -> HttpResponse:
         "fewest": FEWEST_PATIENTS,
         "form": RetrainForm(label_suffix=""),
     }
-    return render(request, "models/index.html", context | _networks())
+    return render(request, "models/index.html", context)
 
 
-def _networks() -> dict[str, Any]:
+def advanced(request: Request) -> HttpResponse:
     trouble = ""
     try:
         if folder := named_folder():
@@ -60,7 +59,7 @@ def _networks() -> dict[str, Any]:
             networks.follow_setting()
     except UserError as error:
         trouble = str(error)
-    return {
+    context = {
         "setting_trouble": trouble,
         "unmeasured": following.backlog("remeasure", "landmarks"),
         "active_network": networks.active(),
@@ -68,6 +67,7 @@ def _networks() -> dict[str, Any]:
         "network_switch": NetworkActivation.objects.order_by("pk").last(),
         "networks": networks.every().annotate(run=Max("runs")).order_by("-pk"),
     }
+    return render(request, "models/advanced.html", context)
 
 
 def card(request: Request, pk: int) -> HttpResponse:
@@ -87,7 +87,7 @@ def activate(request: Request, pk: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=pk)
     with _unless_damaged(registry.active):
         registry.activate(actor=request.user, version=version)
-    messages.success(request, gettext("{model} is active.").format(model=version))
+    messages.success(request, gettext("{model} is active.").format(model=version.plain_name))
     return redirect("models")
 
 
@@ -107,8 +107,8 @@ def activate_network(request: Request, pk: int) -> HttpResponse:
     network = get_object_or_404(networks.every(), pk=pk)
     with _unless_damaged(networks.active):
         networks.activate(actor=request.user, network=network)
-    messages.success(request, gettext("{model} is active.").format(model=network))
-    return redirect("models")
+    messages.success(request, gettext("{model} is active.").format(model=network.plain_name))
+    return redirect("advanced")
 
 
 @contextmanager

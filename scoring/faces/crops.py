@@ -29,6 +29,10 @@ _HEADS = {View.OBLIQUE_RIGHT: _HEAD._replace(x=-0.55), View.OBLIQUE_LEFT: _HEAD.
 _HEADS |= dict.fromkeys(PROFILES, Window(1.2, 0.2, 4.8))
 
 
+def head_square(view: View, frame: Frame) -> Square:
+    return _HEADS.get(view, _HEAD).square(frame)
+
+
 def whole_head(pixels: np.ndarray, view: View, frame: Frame, size: int) -> np.ndarray:
     """For people to look at, held as it was in the photo."""
-    return _HEADS.get(view, _HEAD).square(frame.upright).cut_on_white(pixels, size)
+    return head_square(view, frame.upright).cut_on_white(pixels, size)

@@ -16,7 +16,7 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from scoring.findings import Defect, UnusablePhoto
-from scoring.images import dicom, jpeg, png
+from scoring.images import dicom, jpeg, png, sketch_mark
 from scoring.images.colours import described, in_srgb
 from scoring.images.damage import parsing
 from scoring.images.lens import Lens, lens_in
@@ -83,6 +83,8 @@ def _decoded(file: IO[bytes], side: int) -> Picture:
     with _opened(file) as image:
         long_side, orientation, colours = max(image.size), _metadata(image, file).orientation, described(image, file)
         pixels = np.asarray(in_srgb(shrunk(image, file, orientation, side), colours))
+    if sketch_mark.is_marked(pixels):
+        raise UnusablePhoto(Defect.SKETCH)
     return Picture(pixels, max(pixels.shape[:2]) / long_side)
 
 

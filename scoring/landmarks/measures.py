@@ -18,6 +18,7 @@ class Sides(NamedTuple):
 
     positive: Label
     negative: Label
+    neither: Label | None = None  # for a patient, within the margin
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ class Measure:
         return [opposite(name) if mirrored else name for name in self.points]
 
 
-TOWARD = Sides(_("toward the left"), _("toward the right"))
-HIGHER = Sides(_("left higher"), _("right higher"))
+TOWARD = Sides(_("toward the left"), _("toward the right"), _("in the middle"))
+HIGHER = Sides(_("left higher"), _("right higher"), _("level"))
 LARGER = Sides(_("left larger"), _("right larger"))
 AHEAD = Sides(_("in front"), _("behind"))
 _DEVIATION, _CANT, _SIDES = _("Deviation from the midline"), _("Cant"), _("Left against right")

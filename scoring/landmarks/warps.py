@@ -52,7 +52,8 @@ def _lowered(point: str, across: float, down: float) -> Push:
     return lambda places, at, size: _near(places, at[f"{point}_{'rl'[size > 0]}"], across, down) * [0, abs(size)]
 
 
-def _step(values: np.ndarray, start: float, end: float) -> np.ndarray:
+def eased(values: np.ndarray, start: float, end: float | np.ndarray) -> np.ndarray:
+    """From 0 to 1, smoothly."""
     share = np.clip((values - start) / (end - start), 0, 1)
     return share * share * (3 - 2 * share)
 
@@ -64,8 +65,8 @@ def _advanced(rises: tuple[str, str], falls: tuple[str, str], front: str, depth:
         heights = {name: place[1] for name, place in at.items()} | {"neck": at["menton"][1] + 45}
         heights["below_chin"] = at["menton"][1] + 6
         down, behind = places[..., 1], at[front][0] - places[..., 0]
-        band = _step(down, *map(heights.__getitem__, rises)) * (1 - _step(down, *map(heights.__getitem__, falls)))
-        reach = (1 - _step(behind, 0.15 * depth, depth)) * (1 - _step(-behind, 20, 60))
+        band = eased(down, *map(heights.__getitem__, rises)) * (1 - eased(down, *map(heights.__getitem__, falls)))
+        reach = (1 - eased(behind, 0.15 * depth, depth)) * (1 - eased(-behind, 20, 60))
         return (band * reach)[..., None] * [size, 0]
 
     return push
@@ -107,7 +108,7 @@ def deformities(in_profile: bool) -> dict[str, Deformity]:
     return PROFILE_DEFORMITIES if in_profile else DEFORMITIES
 
 
-def _in_millimetres(points: Points) -> Frame:
+def in_millimetres(points: Points) -> Frame:
     if is_profile(points):
         own = frame_of_profile(points).upright
         return replace(own, unit=own.unit / PUPILS_MM, mirrored=not own.mirrored)
@@ -117,13 +118,22 @@ def _in_millimetres(points: Points) -> Frame:
 
 def warped(pixels: np.ndarray, points: Points, name: str, size: float) -> np.ndarray:
     """`size` is in millimetres on a face of the usual size."""
-    frame, push = _in_millimetres(points), deformities(is_profile(points))[name].push
-    at = {point: frame.to_units(np.array(place, float)) for point, place in points.items()}
+    frame, push = in_millimetres(points), deformities(is_profile(points))[name].push
+    at = placed_in(frame, points)
+    return pulled(pixels, frame, lambda places: push(places, at, size))
+
+
+def placed_in(frame: Frame, points: Points) -> Placed:
+    return {point: frame.to_units(np.array(place, float)) for point, place in points.items()}
+
+
+def pulled(pixels: np.ndarray, frame: Frame, push: Callable[[np.ndarray], np.ndarray], step: int = _STEP) -> np.ndarray:
     height, width = pixels.shape[:2]
-    coarse = np.dstack(np.meshgrid(*(np.arange(_STEP / 2, side, _STEP) for side in (width, height))))
+    coarse = np.dstack(np.meshgrid(*(np.arange(step / 2, side, step) for side in (width, height))))
     source = target = frame.to_units(coarse)
     for _pass in range(10):  # the picture is pulled backward through the warp, which takes its inverse
-        source = target - push(source, at, size)
-    shift = cv2.resize((frame.to_picture(source) - coarse).astype(np.float32), (width, height))
-    grid = np.dstack(np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)))
-    return cv2.remap(pixels, grid + shift, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        source = target - push(source)
+    places = cv2.resize((frame.to_picture(source) - coarse).astype(np.float32), (width, height))
+    places[..., 0] += np.arange(width, dtype=np.float32)
+    places[..., 1] += np.arange(height, dtype=np.float32)[:, None]
+    return cv2.remap(pixels, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

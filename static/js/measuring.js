@@ -1,4 +1,4 @@
-// The landmark editor. It is loaded into the result page later, so everything listens on the document.
+// The landmark editor. It may be loaded into the viewer later, so everything listens on the document.
 const HEAD = new DOMRect(0, 0, 1000, 1000);
 const REACH = { touch: 28, pen: 16, mouse: 12 }; // screen pixels from a point
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -70,7 +70,6 @@ function show(html) {
     shown.replaceChildren(...circle.childNodes);
   }
   drawRuler();
-  part("heatmap-sides")?.replaceChildren(...part("sides").cloneNode(true).childNodes);
   part("chosen").value = chosen;
   if (focused) part(focused)?.focus({ preventScroll: true });
   document.body.dispatchEvent(new Event("corrected")); // the score follows the points
@@ -113,13 +112,20 @@ function abandonDrag() {
   drag = null;
 }
 
-const unlock = (on) => part("unlock").setAttribute("aria-pressed", on);
+const unlocked = () => part("unlock").getAttribute("aria-pressed") === "true";
+
+function unlock(on) {
+  part("unlock").setAttribute("aria-pressed", on);
+  if (on) return;
+  part("zoom").value = 1; // the other layers lie over the whole head
+  part("ruler").open = false;
+  lookAtChosen();
+}
 
 document.addEventListener("pointerdown", (event) => {
   if (!event.target.closest("#editor") || event.button) return;
   if (drag) return abandonDrag(); // a second finger
-  // Until the points are unlocked, a finger scrolls the page.
-  if (event.pointerType !== "mouse" && part("unlock").getAttribute("aria-pressed") !== "true") return part("unlock").classList.add("needed");
+  if (!unlocked()) return;
   const circle = nearest(event);
   drag = { circle, from: inView(event), start: circle && place(circle) };
   circle?.focus({ preventScroll: true });
@@ -163,27 +169,28 @@ document.addEventListener("input", ({ target }) => ["zoom", "chosen"].includes(t
 
 document.addEventListener("toggle", ({ target }) => {
   if (target.id !== "ruler") return;
-  if (target.open && matchMedia("(any-pointer: coarse)").matches) unlock(true);
+  if (target.open) unlock(true);
   drawRuler();
   lookAtChosen();
 }, true);
 
 document.addEventListener("click", ({ target }) => {
-  if (target.id === "unlock") unlock(target.getAttribute("aria-pressed") !== "true");
+  if (target.closest("#unlock")) unlock(!unlocked());
   if (target.id !== "grab") return;
+  unlock(true);
   const name = part("chosen").value;
   if (name.startsWith("ruler")) part("ruler").open = true;
   (name ? handle(name) : part("chosen")).focus();
 });
 
 document.addEventListener("submit", (event) => {
-  if (!event.target.closest("#measuring")) return;
+  if (!event.target.matches("#measuring [data-live]")) return;
   event.preventDefault();
   const question = event.submitter?.dataset.ask;
   if (!question || confirm(question)) save(new FormData(event.target, event.submitter));
 });
 
 document.addEventListener("pointerover", ({ target }) => {
-  const name = target.closest("tr")?.dataset.measure;
+  const name = target.closest("[data-measure]")?.dataset.measure;
   for (const mark of document.querySelectorAll("#marks path")) mark.classList.toggle("pointed", Boolean(name) && mark.dataset.measure === name);
 });

@@ -5,6 +5,22 @@ document.addEventListener("input", ({ target }) => {
   }
 });
 
+document.addEventListener("change", ({ target }) => {
+  if ("send" in target.dataset) target.form.requestSubmit();
+  if ("kept" in target.dataset) sessionStorage.setItem(target.id, target.checked);
+});
+for (const box of document.querySelectorAll("[data-kept]")) box.checked = JSON.parse(sessionStorage.getItem(box.id)) ?? box.checked;
+
+// A menu stays on the screen, and closes when something else is chosen.
+document.addEventListener("toggle", ({ target }) => {
+  if (!target.matches(".menu[open]")) return;
+  target.style.setProperty("--shift", "0px");
+  target.style.setProperty("--shift", `${Math.max(0, 8 - target.lastElementChild.getBoundingClientRect().left)}px`);
+}, true);
+const closeMenus = (but) => document.querySelectorAll(".menu[open]").forEach((menu) => (menu.open = menu.contains(but)));
+document.addEventListener("click", ({ target }) => closeMenus(target));
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
+
 document.addEventListener("focusin", ({ target }) => {
   if ("select" in target.dataset) target.select();
 });

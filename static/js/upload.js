@@ -2,7 +2,8 @@
 let queue = Promise.resolve();
 let unfinished = 0;
 
-function send(form, body, card) {
+// Resolves to whether the photo is now stored where it was meant to go.
+function send(address, body, card, maxBytes) {
   const state = card.querySelector(".state");
   const progress = card.querySelector("progress");
   const fail = (cause) => {
@@ -10,8 +11,8 @@ function send(form, body, card) {
     state.className = "notice error";
     state.textContent = interpolate(gettext("Not stored. %(cause)s"), { cause }, true);
   };
-  if (body.get("photo").size > form.dataset.maxBytes) {
-    return fail(interpolate(gettext("The file is over the limit of %(size)s MB."), { size: form.dataset.maxBytes / 2 ** 20 }, true));
+  if (body.get("photo").size > maxBytes) {
+    return fail(interpolate(gettext("The file is over the limit of %(size)s MB."), { size: maxBytes / 2 ** 20 }, true));
   }
   return new Promise((done) => {
     const request = new XMLHttpRequest();
@@ -25,37 +26,39 @@ function send(form, body, card) {
       fail(plain ? request.responseText : gettext("Reload the page and try again."));
     };
     request.onerror = () => fail(gettext("The connection failed, or the file could not be read. Try again."));
-    request.onloadend = done;
-    request.open("POST", form.action);
+    request.onloadend = () => done(request.status === 201);
+    request.open("POST", address);
     request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
     request.send(body);
   });
 }
 
-function add(visit, files) {
-  const form = visit.querySelector(".drop");
-  for (const file of files) {
-    const card = document.getElementById("uploading").content.firstElementChild.cloneNode(true);
-    card.querySelector(".name").textContent = file.name;
-    visit.querySelector(".uploads").append(card);
-    const body = new FormData(form);
-    body.append("photo", file);
-    unfinished += 1;
-    queue = queue.then(() => send(form, body, card)).then(() => (unfinished -= 1));
-  }
+export function cardFor(file, list) {
+  const card = document.getElementById("uploading").content.firstElementChild.cloneNode(true);
+  card.querySelector(".name").textContent = file.name;
+  list.append(card);
+  return card;
 }
 
-for (const visit of document.querySelectorAll("[data-visit]")) {
-  visit.addEventListener("change", ({ target }) => {
+export function upload(address, form, file, card) {
+  const body = new FormData();
+  for (const name of ["csrfmiddlewaretoken", "view"]) body.append(name, form.elements[name]?.value ?? "");
+  body.append("photo", file);
+  unfinished += 1;
+  return (queue = queue.then(() => send(address, body, card, form.dataset.maxBytes)).finally(() => (unfinished -= 1)));
+}
+
+export function takeFiles(area, take) {
+  area.addEventListener("change", ({ target }) => {
     if (!target.files) return;
-    add(visit, target.files);
+    take([...target.files]);
     target.value = "";
   });
-  visit.addEventListener("dragover", () => visit.classList.add("dragging"));
-  visit.addEventListener("dragleave", () => visit.classList.remove("dragging"));
-  visit.addEventListener("drop", (event) => {
-    visit.classList.remove("dragging");
-    add(visit, event.dataTransfer.files);
+  area.addEventListener("dragover", () => area.classList.add("dragging"));
+  area.addEventListener("dragleave", () => area.classList.remove("dragging"));
+  area.addEventListener("drop", (event) => {
+    area.classList.remove("dragging");
+    take([...event.dataTransfer.files]);
   });
 }
 

@@ -66,3 +66,8 @@ def assert_each_has_its_own_results(site, paths):
             found = stored[sha256(path.read_bytes()).hexdigest()][kind]
             owners = np.flatnonzero(abs(references - found).max(axis=1) <= tolerance).tolist()
             assert owners == [number], f"the {kind} stored for face {number} would fit faces {owners}"
+
+
+def path_of(data, view):
+    """One London sitter's photo, by the set's number for its view."""
+    return next((data / "data").glob(f"london*/*/010_{view:02}.jpg"))

@@ -21,6 +21,7 @@ def stock():
     do_general_jobs()
     Inspection.objects.filter(photo=rated[0]).update(candidates=[[0, 0, 7, 7], [8, 8, 15, 15]], size=[16, 16])
     Job.objects.filter(kind="photo", key__in=[rated[1].pk, rated[2].pk]).update(status="failed", error="Failed")
+    Inspection.objects.filter(photo=rated[1]).update(size=[400, 400])
     retake = clinic.inspected_photo()
     clinic.inspected_photo(at=retake.visit)
     model, network = registry.active(), networks.shipped()

@@ -45,6 +45,7 @@ class Impatient:
         page = self.page
         if path:
             page.goto(path if "://" in path else self.site.url + path)
+        page.locator("details").evaluate_all("all => all.forEach((one) => (one.open = true))")
         for name, value in fields.items():
             self._fill(page.locator(f"main [name={name}]").first, value)
         [(logged,)], self._posts[:] = self.site.query("select coalesce(max(id), 0) from accounts_auditentry"), []
@@ -84,7 +85,7 @@ def test_every_form_sent_twice_acts_once_and_shows_its_first_result(tmp_path, op
     with Site(tmp_path / "home").start("--no-workers") as site:
         user = Impatient(site, open_page(390, 800))
         passwords = {"password1": PASSWORD, "password2": PASSWORD}
-        assert user.send(site.first_admin, "Save and sign in", name="A", username="a", **passwords) == "/patients/"
+        assert user.send(site.first_admin, "Save and sign in", name="A", username="a", **passwords) == "/today/"
         stock = site.call(stocked.stock)
         own_account(user)
         people(user, stock)
@@ -105,14 +106,14 @@ def own_account(user):
     first_codes = page.locator(".codes code").all_inner_texts()
     assert send("", "Sign out") == "/login/"
     assert send("", "Sign in", username="a", password=PASSWORD) == "/login/code/"
-    assert send("", "Continue", code=first_codes[0]) == "/patients/"
+    assert send("", "Continue", code=first_codes[0]) == "/today/"
     send("/account/recovery-codes/", "Continue", code=first_codes[1])
     codes = page.locator(".codes code").all_inner_texts()
     send("/people/", "Require it of everybody")
     send("", "Make it optional")
     assert send("/account/second-factor/off/", "Continue", code=codes[0]) == "/account/"
     changed = {"new_password1": PASSWORD[::-1], "new_password2": PASSWORD[::-1]}
-    assert send("/password/", "Save", old_password=PASSWORD, **changed) == "/patients/"
+    assert send("/password/", "Save", old_password=PASSWORD, **changed) == "/today/"
     send("/account/tokens/new/", "Create")
     assert count(user, "knox_authtoken") == 2
     send("/account/", "Revoke")
@@ -135,9 +136,14 @@ def people(user, stock):
 def records(user, stock, look):
     send, visits = user.send, count(user, "patients_visit")
     two_faces, failed, _, moved, *_ = (f"/photos/{pk}/" for pk in stock["photos"])
-    send("/patients/new/", "Save", record_number="N-1", name="New Patient", vouched_adult=True)
-    patient = send("", "Save", procedure="Genioplasty")
-    assert count(user, "patients_visit") == visits + 1
+    patient = send("/patients/new/", "Save", record_number="N-1", name="New Patient", vouched_adult=True)
+    send(f"{patient}visits/new/", "Save", procedure="Genioplasty")
+    assert count(user, "patients_visit") == visits + 2
+    sketch = send(f"{failed}sketch/", "Save", chin="3")
+    assert count(user, "presenting_sketch") == 1
+    send(sketch, "Delete it")
+    send("/clinic/", "Save", name="Harbour")
+    send("/account/", "Save", language="en")
     send(f"{patient}edit/", "Save", notes="A note")
     send(f"{patient}diagnoses/", "Save", diagnoses=True)
     send(f"{patient}operations/new/", "Save", date="2024-05-01", procedures=True)
@@ -150,9 +156,8 @@ def records(user, stock, look):
     send("/lists/new/", "Save", name="Otoplasty")
     send("/lists/1/", "Save", retired=True)
     user.page.goto(user.site.url + patient)
-    user.page.get_by_role("link", name="Edit visit").click()
-    visit = user.page.url
-    send("", "Save", stage="after")
+    visit = user.page.locator("a", has_text="Edit visit").first.get_attribute("href")
+    send(visit, "Save", stage="after")
     send(visit, "Delete this empty visit")
     send(two_faces, "Face 2")
     send(failed, "Try again")
@@ -163,8 +168,7 @@ def records(user, stock, look):
     send(f"{moved}edit/", "Save", view="other")
     send(f"{moved}move/", "Continue", record_number="n-1")
     look(user.page, "move-photo")
-    send("", "Move it")
-    user.page.get_by_role("link", name="Delete").click()
+    user.page.goto(f"{user.site.url}{send('', 'Move it')}delete/")
     look(user.page, "delete-photo")
     assert send("", "Delete it") == patient
     send("/erase/", "Erase for good", record_number="N-1", name="New Patient")
@@ -207,9 +211,7 @@ def models(user, folder):
     send("/models/", "Refit")
     send("", "Cancel")
     send("/models/", "Roll back to london")
-    user.page.goto(f"{user.site.url}/models/")
-    user.page.locator("#versions form").evaluate_all("forms => forms.forEach((form) => form.remove())")
-    send("", "Activate")
+    send("/models/advanced/", "Activate")
     send("/models/", "Retrain")
     send("", "Cancel")
     for kind in ("pretrain", "experiment", "keypoints"):

@@ -24,8 +24,15 @@ def test_a_dragged_point_changes_the_measurement_and_two_visits_compare(site, op
     def chin():
         return float(re.search(r"[+-]?\d+\.\d", row.inner_text().replace("\N{MINUS SIGN}", "-"))[0])
 
-    expect(page.locator("#heatmap")).to_be_visible()
-    start, shape, drawn = chin(), page.locator("#shape b").inner_text(), page.locator("#heatmap").get_attribute("src")
+    expect(page.locator("#heatmap")).to_be_attached()
+    expect(page.locator("#marks")).to_contain_text("Menton")
+    page.get_by_text("All measurements").click()
+    page.get_by_role("button", name="Move points").click()
+    start, shape, drawn = (
+        chin(),
+        page.locator("#shape b").text_content(),
+        page.locator("#heatmap").get_attribute("href"),
+    )
     point.hover()
     box = point.bounding_box()
     page.mouse.down()
@@ -37,7 +44,7 @@ def test_a_dragged_point_changes_the_measurement_and_two_visits_compare(site, op
     page.keyboard.press("Shift+ArrowRight")
     wait_for(lambda: chin() > dragged + 0.8, 20)
     expect(page.locator("#shape b")).not_to_have_text(shape)
-    expect(page.locator("#heatmap")).not_to_have_attribute("src", drawn)
+    expect(page.locator("#heatmap")).not_to_have_attribute("href", drawn)
     look(page, "measurements")
     page.get_by_label("Zoom").press("End")
     expect(page.locator("#editor")).to_have_attribute("viewBox", re.compile(r"166\.6"))
@@ -47,15 +54,19 @@ def test_a_dragged_point_changes_the_measurement_and_two_visits_compare(site, op
         expect(page.locator("#sides")).to_have_text(sides)
     page.set_viewport_size({"width": 390, "height": 800})
     page.reload()
-    expect(page.locator("#setup")).to_contain_text("bottom of the chin (first")
+    expect(page.locator("#setup")).to_contain_text("menton (first")
     look(page, "measurements-phone")
 
     page.set_viewport_size({"width": 820, "height": 1100})
     page.goto(f"{site.url}/patients/1/")
+    page.get_by_label("What to plot").select_option(label="Menton")
+    expect(page.locator("#timeline p")).to_contain_text("Deviation of the chin")
     look(page, "timeline")
-    page.get_by_role("button", name="Compare").click()
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator("#verdict")).to_contain_text("Within noise")
+    page.get_by_role("link", name="Compare: ").click()
     expect(page.locator("#score-change")).to_contain_text("Within noise")
-    expect(page.locator("tr.changed").first).to_contain_text("Chin")
+    expect(page.locator("tr.changed").first).to_contain_text("Menton")
     page.get_by_label("Wipe").press("End")
     expect(page.locator("#wipe")).to_have_css("clip-path", re.compile(r"inset\(0px 0(%|px)"))
     page.get_by_text("Play the morph").click()

@@ -12,7 +12,6 @@ def test_from_the_first_admin_link_to_a_score_and_its_heatmap(site, open_page, a
     page.get_by_label("Birth date", exact=True).fill("1970-02-03")
     page.get_by_label("Medical record").check()
     look(page, "patient-form")
-    page.get_by_role("button", name="Save").click()
     page.get_by_label("Procedure").fill("Genioplasty")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("h1")).to_have_text("Test <b>patient</b>")
@@ -37,10 +36,13 @@ def test_from_the_first_admin_link_to_a_score_and_its_heatmap(site, open_page, a
 
     cards.locator(".score").click()
     heatmap = page.locator("#heatmap")
-    expect(heatmap).to_have_js_property("naturalWidth", 224)
+    expect(heatmap).to_be_attached()
+    expect(heatmap).to_be_hidden()
+    page.get_by_role("checkbox", name="Heatmap").check()
+    expect(heatmap).to_be_visible()
     [stored] = site.call(clinic.stored_scores, 1)
     expect(page.locator("#score")).to_have_text(f"{stored:.1f}")
-    expect(page.locator("main")).to_contain_text("not this clinic's raters")
+    expect(page.locator("main")).to_contain_text("other raters than this clinic's")
     look(page, "result")
     page.get_by_label("Opacity").press("Home")
     expect(heatmap).to_have_css("opacity", "0")
@@ -54,6 +56,7 @@ def test_from_the_first_admin_link_to_a_score_and_its_heatmap(site, open_page, a
     expect(page.locator("#score")).to_be_visible()
     assert abs(float(page.locator("#score").inner_text()) - stored) < 0.2
 
+    page.get_by_role("link", name="Settings").click()
     page.get_by_role("link", name="Audit log").click()
     expect(page.get_by_role("row").filter(has_text="viewed photo 1")).to_contain_text("A-17")
     look(page, "audit")

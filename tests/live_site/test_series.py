@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.http import Visitor
 from tests.live import wait_for
+from tests.live_site.faces import path_of
 
 SERIES = {"profile_left": 1, "smiling": 8, "oblique_right": 4, "frontal": 3, "profile_right": 5, "oblique_left": 2}
 DROP = """(target, files) => {
@@ -18,7 +19,7 @@ DROP = """(target, files) => {
 
 
 def drop(visit, data, numbers):
-    paths = [next((data / "data").glob(f"london*/*/010_{number:02}.jpg")) for number in numbers]
+    paths = [path_of(data, number) for number in numbers]
     visit.evaluate(DROP, [[path.name, base64.b64encode(path.read_bytes()).decode()] for path in paths])
 
 
@@ -32,25 +33,77 @@ def swipe(page, start, dx, dy, end="touchEnd"):
     finger.send("Input.dispatchTouchEvent", {"type": end, "touchPoints": []})
 
 
+def from_today_to_a_consultation(page, data, look):
+    page.add_init_script(
+        "addEventListener('click', (event) => event.isTrusted && event.detail && event.target.type !== 'file' && (sessionStorage.clicks = Number(sessionStorage.clicks ?? 0) + 1), true)"
+    )
+    page.goto("/")
+    page.get_by_role("link", name="New patient").tap()
+    for label, typed in {"Record number": "T-1", "Name": "Test patient", "Birth date": "1980-05-17"}.items():
+        page.get_by_label(label, exact=True).fill(typed)
+    page.get_by_label("Medical record").tap()
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Choose photos").tap()
+    chooser.value.set_files([path_of(data, number) for number in SERIES.values()])
+    page.get_by_label("Date", exact=True).fill("1970-01-01")  # a slip, which must not cost the photos
+    page.get_by_role("button", name="Save").tap()
+    expect(page.locator(".errorlist")).to_contain_text("before the patient's birth")
+    page.get_by_label("Date", exact=True).fill("2024-03-01")
+    look(page, "new-patient")
+    page.get_by_role("button", name="Save").tap()
+    page.get_by_role("link", name="Consult").tap()
+    expect(page.locator("[data-slide]")).to_have_count(6)
+    expect(page.locator("[data-slide=profile_left]")).to_contain_text("Curve of the profile")
+    assert 5 <= int(page.evaluate("sessionStorage.clicks")) <= 8
+
+
+def consult_and_sketch(page, look):
+    expect(page.locator("#consultation")).not_to_have_attribute("hx-get", re.compile(""))
+    swipe(page, page.locator("[data-slide=frontal] .heads"), -400, 0)
+    expect(page.get_by_role("link", name="Smiling")).to_have_attribute("aria-current", "true")
+    page.go_back()
+    expect(page.get_by_text("Turn the screen away")).to_be_visible()
+    page.get_by_role("link", name="Right profile").tap()
+    look(page, "consultation")
+    page.locator("[data-slide=profile_right]").get_by_role("link", name="Sketch").tap()
+    for size in ("2", "4", "6"):
+        page.get_by_label("Chin").fill(size)
+    expect(page.locator("#sketch")).to_have_attribute("data-shows", re.compile("chin=6&"))
+    expect(page.locator("[data-measure=chin_projection] span")).to_have_count(2)
+    look(page, "sketch")
+    page.get_by_role("button", name="Save").tap()
+    expect(page.locator(".about")).to_contain_text("Chin · Forward 6.0")
+    look(page, "saved-sketch")
+    page.get_by_text("Leave").tap()
+    page.get_by_role("link", name="Back to the record").tap()
+
+
 @pytest.mark.one_deployment
-def test_six_photos_fall_into_their_slots_and_a_profile_point_is_dragged_by_touch(site, data, open_page, look):
+def test_a_new_patients_series_is_shown_sketched_on_corrected_and_compared_by_touch(site, data, open_page, look):
     doctor = Visitor(site.url).accept(site.first_admin)
-    doctor.new_visit()
-    doctor.post("/patients/1/visits/new/", {"date": "2024-09-01", "stage": "after", "procedure": "Genioplasty"})
-    page = open_page(820, 700, touch=True)
+    page = open_page(820, 700, touch=True, base_url=site.url)
     page.context.add_cookies([{"name": "sessionid", "value": doctor.session.cookies["sessionid"], "url": site.url}])
-    page.goto(f"{site.url}/patients/1/")
+    from_today_to_a_consultation(page, data, look)
+    consult_and_sketch(page, look)
+    doctor.post("/patients/1/visits/new/", {"date": "2024-09-01", "stage": "after", "procedure": "Genioplasty"})
+    page.goto("/patients/1/")
     later, earlier = page.locator("[data-visit]").all()
-    drop(earlier, data, SERIES.values())
     for slot, number in SERIES.items():
-        expect(earlier.locator(f"[data-slot={slot}]")).to_contain_text(f"010_{number:02}.jpg")
+        expect(earlier.locator(f"[data-slot={slot}] a")).to_have_attribute("title", f"010_{number:02}.jpg")
     drop(later, data, [6])
-    expect(page.get_by_role("button", name="Compare: Left profile")).to_be_visible()  # without a reload
+    expect(page.get_by_role("link", name="Compare")).to_be_visible()  # without a reload
+    expect(later.locator(".gap")).to_have_count(5)
     for width in (390, 1280, 820):
         page.set_viewport_size({"width": width, "height": 700})
         look(page, f"series-{width}")
 
-    earlier.locator("[data-slot=profile_left]").tap()
+    earlier.locator("[data-slot=oblique_left]").tap()
+    page.get_by_role("link", name="Next photo").tap()
+    expect(page.locator("h1")).to_have_text("Right profile")
+    page.wait_for_load_state()
+    swipe(page, page.locator(".stage"), -150, 0)
+    expect(page.locator("h1")).to_have_text("Left profile")
+    page.get_by_text("All measurements").tap()
     row, point = page.locator("tr[data-measure=chin_projection]"), page.locator("[data-point=pogonion]")
 
     def chin():
@@ -61,7 +114,7 @@ def test_six_photos_fall_into_their_slots_and_a_profile_point_is_dragged_by_touc
 
     start = chin()
     expect(page.locator("#marks")).to_contain_text("Nasolabial angle")
-    swipe(page, point, 0, -60)  # locked, so it scrolls
+    expect(point).to_be_hidden()
     page.get_by_role("button", name="Move points").tap()
     swipe(page, point, 25, 0, "touchCancel")
     place = float(point.get_attribute("cx"))
@@ -87,7 +140,9 @@ def test_six_photos_fall_into_their_slots_and_a_profile_point_is_dragged_by_touc
     look(page, "ruler")
 
     page.goto(f"{site.url}/patients/1/")
-    page.get_by_role("button", name="Compare: Left profile").tap()
+    page.get_by_role("link", name="Compare").tap()
+    look(page, "visits-compared")
+    page.get_by_role("link", name="Compare: Left profile").tap()
     expect(page.locator(".outlines path")).to_have_count(2)
     expect(page.locator("main")).to_contain_text("A smile in one photo")
     for width in (1280, 390):

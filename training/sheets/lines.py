@@ -21,8 +21,8 @@ WORDS: dict[str, dict[str, str]] = {
     "sex": {"female": "female f woman 女 女性", "male": "male m man 男 男性", "other": "other x diverse 其他"},
     "view": {
         View.FRONTAL: "frontal front 正面 正位",
-        View.OBLIQUE_RIGHT: "rightoblique obliqueright 右斜 右斜位 右斜面 右45度",
-        View.OBLIQUE_LEFT: "leftoblique obliqueleft 左斜 左斜位 左斜面 左45度",
+        View.OBLIQUE_RIGHT: "rightoblique obliqueright 右斜 右斜位 右斜面 右斜側面 右45度",
+        View.OBLIQUE_LEFT: "leftoblique obliqueleft 左斜 左斜位 左斜面 左斜側面 左45度",
         View.PROFILE_RIGHT: "rightprofile profileright rightlateral 右側 右侧 右側面 右侧面 右側位 右侧位",
         View.PROFILE_LEFT: "leftprofile profileleft leftlateral 左側 左侧 左側面 左侧面 左側位 左侧位",
         View.OTHER: "other 其他",

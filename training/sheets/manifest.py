@@ -26,7 +26,7 @@ _HEADINGS = {
     "stage": "stage timepoint prepost beforeafter 階段 阶段 術前術後 术前术后 術前後 术前后 時期 时期",
     "procedure": "procedure operation treatment 手術 手术 術式 术式 手術名稱 手术名称 治療項目 治疗项目",
     "sex": "sex gender 性別 性别",
-    "group": "selfreportedgroup group 族群 民族",
+    "group": "selfreportedgroup group 族群 自述族群 民族",
     "view": "view 角度 視角 视角 體位 体位 拍攝角度 拍摄角度",
 }
 FIELDS = {"photo": PHOTO_HEADINGS} | {field: words.split() for field, words in _HEADINGS.items()}

@@ -15,7 +15,12 @@ from training.sheets.ratings import Ratings, body_rows, is_blank, is_summary, sc
 from training.sheets.stated_scale import require_scale, require_scale_of_cells
 from training.sheets.table import HEADER_SEARCH_ROWS, Row, label, number, quoted
 
-FIELDS = {"photo": PHOTO_HEADINGS, "rater": RATER_HEADINGS, "score": SCORE_HEADINGS, "repeat": ["repeat", "retest"]}
+FIELDS = {
+    "photo": PHOTO_HEADINGS,
+    "rater": RATER_HEADINGS,
+    "score": SCORE_HEADINGS,
+    "repeat": ["repeat", "retest", "重複"],
+}
 _NAMING = [*RATER_HEADINGS, *"name yourname fullname 姓名 email emailaddress username recipientemail".split()]
 _ASKS_THE_NAME = re.compile("姓名|名字|氏名|名前|your(full)?name")
 _QUESTION_HEADINGS = ("question", "問題", "问题")

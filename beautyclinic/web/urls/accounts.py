@@ -4,11 +4,13 @@ from django.views.i18n import JavaScriptCatalog
 
 from beautyclinic.web import (
     accounts,
+    branding,
+    languages,
     people,
     security,
     status,
 )
-from beautyclinic.web.access import ADMIN, ANYONE, PUBLIC, route
+from beautyclinic.web.access import ADMIN, ANYONE, MEGABYTE, PUBLIC, route
 
 urlpatterns = [
     route("", accounts.home, "home", ANYONE),
@@ -24,6 +26,9 @@ urlpatterns = [
     route("account/recovery-codes/", partial(security.change, renewing=True), "recovery_codes", ANYONE),
     route("account/tokens/new/", security.new_token, "new_token", ANYONE),
     route("account/tokens/revoke/", security.revoke_token, "revoke_token", ANYONE),
+    route("account/language/", languages.choose, "language", ANYONE),
+    route("clinic/", branding.edit, "clinic", ADMIN, max_bytes=10 * MEGABYTE),
+    route("clinic/logo/", branding.logo, "logo", PUBLIC),
     route("catalogue.js", JavaScriptCatalog.as_view(), "script_catalogue", PUBLIC),
     route("healthz", status.healthz, "healthz", PUBLIC),
     route("status/", status.status, "status", ADMIN),

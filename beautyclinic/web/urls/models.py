@@ -6,6 +6,7 @@ from beautyclinic.web.access import ADMIN, route
 
 urlpatterns = [
     route("models/", versions.index, "models", ADMIN),
+    route("models/advanced/", versions.advanced, "advanced", ADMIN),
     route("models/<int:pk>/", versions.card, "model", ADMIN),
     route("models/<int:pk>/activate/", versions.activate, "activate", ADMIN),
     route("models/<int:pk>/off/", versions.switch_off, "switch_off", ADMIN),

@@ -1,18 +1,22 @@
 """Every URL, as each role and as nobody. A new route fails here until it is listed."""
 
 from dataclasses import asdict
+from itertools import product
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
 from beautyclinic import files
 from beautyclinic.accounts import services as accounts
+from beautyclinic.accounts.models import Clinic, User
 from beautyclinic.assessments import registry
 from beautyclinic.assessments.models import Assessment
 from beautyclinic.imports.models import Import
 from beautyclinic.measuring import networks
 from beautyclinic.patients.models import Photo
+from beautyclinic.presenting.sketching import save_sketch
 from beautyclinic.retraining.models import Run
 from beautyclinic.web.urls import urlpatterns
 from tests import factories
@@ -20,7 +24,8 @@ from tests.beautyclinic.clinic import inspected_photo, operate, study_with
 from training.papers.experiments.budget import BUDGETS
 from training.papers.experiments.table import ExperimentReport
 
-ROLES = {"admin", "doctor", "rater"}
+STAFF = {"doctor", "photographer"}
+ROLES = {"admin", "rater", *STAFF}
 PUBLIC = ROLES | {"nobody"}
 
 
@@ -43,7 +48,18 @@ def expected(rater):
     operation = operate(factories.patient(), photo.visit.date)
     variant = study.variants.create(person=0, portrait=files.store("portraits", factories.blank()))
     Photo.objects.update(smiling=False)
+    Clinic.objects.create(logo=factories.blank())
+    sketch, spare_sketch = (save_sketch(actor=admin, photo=photo, moves={"chin": size}) for size in (1, 2))
     return [
+        (STAFF, {"today": [], "patients": [], "new_patient": [], "image": [photo.pk, "preview"]}),
+        (STAFF, {name: [patient] for name in ("patient", "edit_patient", "new_visit")}),
+        (STAFF, {name: [visit] for name in ("edit_visit", "delete_visit", "upload", "capture", "advice")}),
+        (STAFF, {name: [photo.pk] for name in ("photo", "choose_photo", "edit_photo", "pick_face")}),
+        ({"doctor"}, {name: [patient] for name in ("consult", "compare_visits", "plate", "handout")}),
+        ({"doctor"}, {name: [photo.pk] for name in ("aligned", "sketch", "sketch_drawn")}),
+        ({"doctor"}, {"aligned_like": [later.pk, photo.pk], "heatmap": [Assessment.objects.first().pk]}),
+        ({"doctor"}, {"saved_sketch": [sketch.pk], "sketch_picture": [sketch.pk], "delete_sketch": [spare_sketch.pk]}),
+        ({"admin"}, {"clinic": [], "advanced": []}),
         ({"admin"}, {"study_contents": [spare.pk], "remove_study_photo": [spare.pk, spare_photo.pk]}),
         ({"admin"}, {"remove_rater": [spare.pk, spare_seat.pk], "delete_study": [spare.pk]}),
         ({"admin"}, {"references": [], "edit_reference": ["facial_convexity"]}),
@@ -53,8 +69,8 @@ def expected(rater):
         ({"admin"}, {name: [] for name in ("status", "retry", "erase", "erasures", "policy")}),
         ({"doctor"}, {"export_patient": [patient], "visit_fhir": [visit]}),
         (ROLES, {name: [] for name in ("account", "enter_code", "set_up_second_factor", "second_factor_off")}),
-        (ROLES, {name: [] for name in ("recovery_codes", "new_token", "revoke_token")}),
-        (PUBLIC, {"healthz": [], "script_catalogue": []}),
+        (ROLES, {name: [] for name in ("recovery_codes", "new_token", "revoke_token", "language")}),
+        (PUBLIC, {"healthz": [], "script_catalogue": [], "logo": []}),
         ({"admin"}, {"train_keypoints": [], "keypoint_file": [run.pk, "best"]}),
         (
             {"doctor"},
@@ -68,7 +84,7 @@ def expected(rater):
         ({"doctor"}, {name: [photo.pk, later.pk] for name in ("compare", "morph", "comparison_report")}),
         (
             {"doctor"},
-            {"choose_pair": [], "cohorts": [], "average_face": ["after"], "export_cohorts": ["csv"]},
+            {"cohorts": [], "average_face": ["after"], "export_cohorts": ["csv"]},
         ),
         ({"doctor"}, {"cohort_results": [], "import_totals": [], "totals": [visit]}),
         ({"doctor"}, {"diagnoses": [patient], "new_operation": [patient]}),
@@ -106,48 +122,32 @@ def expected(rater):
             {"admin"},
             {"people": [], "invite": [], "person": [invited.pk], "reset_password": [invited.pk], "audit": []},
         ),
-        (
-            {"doctor"},
-            {
-                "patients": [],
-                "new_patient": [],
-                "image": [photo.pk, "preview"],
-                "heatmap": [Assessment.objects.first().pk],
-            },
-        ),
-        ({"doctor"}, {name: [patient] for name in ("patient", "edit_patient", "new_visit")}),
-        ({"doctor"}, {name: [photo.pk] for name in ("move_photo", "delete_photo")}),
-        ({"doctor"}, {name: [visit] for name in ("edit_visit", "delete_visit", "upload")}),
-        (
-            {"doctor"},
-            {
-                name: [photo.pk]
-                for name in ("photo", "choose_photo", "edit_photo", "pick_face", "score_again", "original")
-            },
-        ),
+        ({"doctor"}, {name: [photo.pk] for name in ("move_photo", "delete_photo", "score_again", "original")}),
     ]
 
 
-@pytest.mark.parametrize("role", sorted(PUBLIC))
 @pytest.mark.weights
 @pytest.mark.one_deployment
-def test_every_url_is_open_to_its_roles_alone(db, role, monkeypatch):
+def test_every_url_is_open_to_its_roles_alone(db, monkeypatch):
     monkeypatch.setattr("beautyclinic.cohorts.figures.AVERAGED", range(1, 5))
-    person = factories.user("visitor", **({f"is_{role}": True} if role in ROLES else {}))
+    person = factories.user("visitor", is_rater=True)
     routes = {name: (roles, arguments) for roles, names in expected(person) for name, arguments in names.items()}
     assert set(routes) == {pattern.name for pattern in urlpatterns}
-    for method in ("get", "post"):
-        for name, (roles, arguments) in routes.items():
-            client = factories.signed_in(person) if role in ROLES else Client()
-            response = getattr(client, method)(reverse(name, args=arguments))
-            sent_to_login = name != "logout" and response.headers.get("Location", "").startswith("/login/")
-            if role in roles:
-                assert response.status_code in (200, 204, 302, 400, 405) or name == "healthz", (name, method)
-                assert not sent_to_login, (name, method)
-            else:
-                assert sent_to_login if role == "nobody" else response.status_code == 403, (name, method)
-            assert "default-src 'none'" in response["Content-Security-Policy"]
-            assert "no-store" in response["Cache-Control"]
+    for role in sorted(PUBLIC):
+        with transaction.atomic():
+            User.objects.filter(pk=person.pk).update(**{f"is_{one}": one == role for one in ROLES})
+            for method, (name, (roles, arguments)) in product(("get", "post"), routes.items()):
+                client, where = factories.signed_in(person) if role in ROLES else Client(), (role, name, method)
+                response = getattr(client, method)(reverse(name, args=arguments))
+                sent_to_login = name != "logout" and response.headers.get("Location", "").startswith("/login/")
+                if role in roles:
+                    assert response.status_code in (200, 204, 302, 400, 405) or name == "healthz", where
+                    assert not sent_to_login, where
+                else:
+                    assert sent_to_login if role == "nobody" else response.status_code == 403, where
+                assert "default-src 'none'" in response["Content-Security-Policy"]
+                assert "no-store" in response["Cache-Control"]
+            transaction.set_rollback(True)
 
 
 def test_stored_files_have_no_url(as_doctor):

@@ -74,8 +74,8 @@ class Command(ClinicCommand):
         lines = _described(report, options["preview"])
         if not (manifest or said.folders) and (pattern := pattern_for(entries)):
             lines.append(
-                gettext('The folders were not read. To file by them, give --folders "{pattern}".').format(
-                    pattern=pattern
+                gettext("The folders were not read. To file by them, give --folders {pattern}.").format(
+                    pattern=f'"{pattern}"'
                 )
             )
         self.report(report, "\n".join(lines))
