@@ -67,7 +67,8 @@ def main() -> None:
         shares = np.concatenate([one[0] for one in results])
         print(
             f"{'Profile' if in_profile else 'Frontal'}, {len(results)} people, chin {MOVE} mm either way: measured as "
-            f"{shares.mean():.0%} ({shares.min():.0%} to {shares.max():.0%}), {np.sum(abs(shares - 1) <= 0.15)} of {len(shares)} within 15%; "
+            f"{shares.mean():.0%} ({shares.min():.0%} to {shares.max():.0%}), "
+            f"{np.sum(abs(shares - 1) <= 0.15)} of {len(shares)} within 15%; "
             f"nothing changes within {min(one[1] for one in results):.0f} mm below the eyes"
         )
     if options.sheet:

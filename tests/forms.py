@@ -19,7 +19,7 @@ class OpenForm(HTMLParser):
             self.fields[given["name"]] = [""]
         elif tag == "option" and "selected" in given:
             self.fields[self._open[1]] = [given["value"]]
-        elif tag == "input" and (given.get("type") != "checkbox" or "checked" in given):
+        elif tag == "input" and "name" in given and (given.get("type") != "checkbox" or "checked" in given):
             default = "on" if given.get("type") == "checkbox" else ""
             self.fields.setdefault(given["name"], []).append(given.get("value", default))
         elif tag == "button" and "name" in given:

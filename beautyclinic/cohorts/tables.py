@@ -28,7 +28,7 @@ class Result:
     @property
     def label(self) -> str:
         notes = [gettext("either side")] * self.outcome.unsigned + [self.outcome.unit] * bool(self.outcome.unit)
-        return gettext(", ").join([self.outcome.label, *notes])
+        return pgettext("between a name and its notes", ", ").join([self.outcome.label, *notes])
 
     @property
     def title(self) -> str:

@@ -71,7 +71,8 @@ class Album:
         before, after = sorted((one, other), key=in_time)
         ends = ((slot, self.series[before.pk].get(slot), self.series[after.pk].get(slot)) for slot in Slot)
         rows = [Row(slot, first, second.like(first) if first and second else second) for slot, first, second in ends]
-        return Compared(before, after, [row for row in rows if row.before or row.after])
+        shown = (row for row in rows if row.before or row.after)
+        return Compared(before, after, sorted(shown, key=lambda row: not (row.before and row.after)))
 
 
 def in_time(visit: Visit) -> tuple[object, ...]:

@@ -9,7 +9,6 @@ from django.core.files.base import File
 from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 
 from beautyclinic.imports.models import Import
-from beautyclinic.imports.ratings import DEFAULT_STUDY
 from beautyclinic.patients.models import Purpose
 from beautyclinic.web.pages import DateInput
 from beautyclinic.web.study_forms import SCALES, scale_choice
@@ -121,7 +120,7 @@ class RatingsForm(forms.Form):
     study = forms.CharField(
         label=gettext_lazy("Study"),
         max_length=150,
-        initial=DEFAULT_STUDY,
+        initial=gettext_lazy("Imported ratings"),
         help_text=gettext_lazy("A new name starts a study. An imported study's name extends it."),
     )
     sheet = forms.CharField(

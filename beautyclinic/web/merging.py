@@ -39,7 +39,7 @@ class Merging(forms.BaseForm):
     def _merge(self, stored: dict[str, Value]) -> None:
         merged = QueryDict(mutable=True)
         merged.update(self.data)
-        sent = forms.JSONField(required=False).bound_data(merged.get(self.add_prefix("shown")), None)
+        sent = forms.JSONField(required=False).bound_data(merged.get("shown"), None)
         for name, theirs in stored.items():
             mine, shown = _comparable(self.fields[name], self[name].data), theirs
             if isinstance(sent, dict) and type(sent.get(name)) is type(theirs):
@@ -48,12 +48,12 @@ class Merging(forms.BaseForm):
                 continue
             if isinstance(theirs, list) and isinstance(mine, list) and isinstance(shown, list):
                 added, removed = [one for one in mine if one not in shown], [one for one in shown if one not in mine]
-                merged.setlist(self.add_prefix(name), [one for one in {*theirs, *added} if one not in removed])
+                merged.setlist(name, [one for one in {*theirs, *added} if one not in removed])
             elif mine == shown:
-                merged[self.add_prefix(name)] = str(theirs)
+                merged[name] = str(theirs)
             else:
                 self._conflicts[name] = theirs
-        merged[self.add_prefix("shown")] = json.dumps(stored)
+        merged["shown"] = json.dumps(stored)
         self.data = merged
 
 

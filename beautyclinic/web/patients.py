@@ -63,12 +63,16 @@ class DoctorsPatientForm(PatientForm):
         widgets = {**PatientForm.Meta.widgets, "notes": forms.Textarea({"rows": 2})}
 
 
-class VisitForm(Merging, forms.ModelForm):
+class FirstVisitForm(forms.ModelForm):
     class Meta:
         model = Visit
         fields = ["date", "stage", "procedure"]
         labels = {"date": gettext_lazy("Date"), "stage": gettext_lazy("Stage"), "procedure": gettext_lazy("Procedure")}
         widgets = {"date": DateInput()}
+
+
+class VisitForm(Merging, FirstVisitForm):
+    pass
 
 
 def index(request: Request) -> HttpResponse:
@@ -111,7 +115,7 @@ def register(request: Request) -> HttpResponse:
     """With the first visit. The page's script then sends its photos."""
     patient, visit = Patient(), Visit(date=timezone.localdate())
     dated, blank = bool(request.POST.get("visit-date")), {"date": None} if request.POST else {}
-    visit_form = VisitForm(
+    visit_form = FirstVisitForm(
         request.POST if dated else None, instance=visit, initial=blank, prefix="visit", label_suffix=""
     )
     visit_form.fields["date"].required = False

@@ -26,7 +26,7 @@ STANDARD_CROP = Crop(4.0, 0.45)
 PROFILE_CROP = Window(0.6, 0.5, 4.0)
 _HEAD = Window(0, 0.2, 4.5)
 _HEADS = {View.OBLIQUE_RIGHT: _HEAD._replace(x=-0.55), View.OBLIQUE_LEFT: _HEAD._replace(x=0.55)}
-_HEADS |= dict.fromkeys(PROFILES, Window(1.2, 0.2, 4.8))
+_HEADS |= dict.fromkeys(PROFILES, Window(1.05, 0.2, 4.8))
 
 
 def head_square(view: View, frame: Frame) -> Square:

@@ -18,6 +18,7 @@ SIDE = 720
 # By the London Set's numbers. The first is out of focus.
 FRAMES = {
     "blurred": 3,
+    "wrong side": 2,
     "frontal": 3,
     "smiling": 8,
     "oblique_right": 4,
@@ -28,11 +29,15 @@ FRAMES = {
 SHOOT = """async (frame) => {
     const [video, pen] = [document.querySelector("video"), new OffscreenCanvas(1, 1).getContext("2d")];
     const shutter = document.getElementById("shutter");
-    const shown = () => (pen.drawImage(video, 4, 4, 1, 1, 0, 0, 1, 1), Math.round(pen.getImageData(0, 0, 1, 1).data[1] / 40));
+    const corner = () => (pen.drawImage(video, 4, 4, 1, 1, 0, 0, 1, 1), pen.getImageData(0, 0, 1, 1).data[1]);
+    const shown = () => Math.round(corner() / 32);
     while (shutter.disabled || shown() !== frame) await new Promise((done) => setTimeout(done, 15));
     shutter.click();
 }"""
-KEPT = """async () => (await (await import("/static/js/outbox.js")).kept()).map(({ sealed }) => [...new Uint8Array(sealed, 0, 3)])"""
+KEPT = """async () => {
+    const { kept } = await import("/static/js/outbox.js");
+    return (await kept()).map(({ sealed }) => [...new Uint8Array(sealed, 0, 3)]);
+}"""
 
 
 @pytest.fixture
@@ -43,7 +48,7 @@ def browser_arguments(data, tmp_path):
         for number, (name, view) in enumerate(FRAMES.items()):
             pixels = np.array(Image.open(path_of(data, view)).resize((SIDE, SIDE)))
             pixels = cv2.GaussianBlur(pixels, (0, 0), 7) if name == "blurred" else pixels
-            pixels[:16, :16] = 40 * number
+            pixels[:16, :16] = 32 * number
             file.write(b"FRAME\n" + cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420).tobytes())
     return [
         "--use-fake-device-for-media-stream",
@@ -80,7 +85,7 @@ def test_a_photographer_captures_a_series_loses_nothing_offline_and_reaches_no_s
     look(page, "capture")
     shoot(page, "frontal", "frontal")
     shoot(page, "smiling", "smiling")
-    shoot(page, "oblique_left", "oblique_right")
+    shoot(page, "wrong side", "oblique_right")
     expect(page.locator("#verdict")).to_contain_text("the other side")
     shoot(page, "oblique_right", "oblique_right")
     expect(page.locator(".steps .good")).to_have_count(3)
@@ -112,6 +117,7 @@ def test_a_photographer_captures_a_series_loses_nothing_offline_and_reaches_no_s
 def no_page_or_call_gives_a_figure(site, page):
     page.goto("/account/tokens/new/")
     page.get_by_role("button", name="Create").tap()
+    page.locator("main input[readonly]").wait_for()
     bearer = {"Authorization": f"Bearer {page.locator('main input').input_value()}"}
     calls = [re.sub(r"\(\?P<.*?\)", "1", str(route.pattern)).strip("^$") for route in router.urls]
     assert {page.request.get(f"/api/v1/{call}", headers=bearer).status for call in calls} == {403, 405}

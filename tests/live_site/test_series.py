@@ -11,6 +11,7 @@ from tests.live import wait_for
 from tests.live_site.faces import path_of
 
 SERIES = {"profile_left": 1, "smiling": 8, "oblique_right": 4, "frontal": 3, "profile_right": 5, "oblique_left": 2}
+COUNT_TAPS = """addEventListener("pointerup", () => (sessionStorage.clicks = Number(sessionStorage.clicks ?? 0) + 1))"""
 DROP = """(target, files) => {
     const dataTransfer = new DataTransfer();
     for (const [name, text] of files) dataTransfer.items.add(new File([Uint8Array.fromBase64(text)], name));
@@ -34,9 +35,7 @@ def swipe(page, start, dx, dy, end="touchEnd"):
 
 
 def from_today_to_a_consultation(page, data, look):
-    page.add_init_script(
-        "addEventListener('click', (event) => event.isTrusted && event.detail && event.target.type !== 'file' && (sessionStorage.clicks = Number(sessionStorage.clicks ?? 0) + 1), true)"
-    )
+    page.add_init_script(COUNT_TAPS)
     page.goto("/")
     page.get_by_role("link", name="New patient").tap()
     for label, typed in {"Record number": "T-1", "Name": "Test patient", "Birth date": "1980-05-17"}.items():
@@ -64,6 +63,7 @@ def consult_and_sketch(page, look):
     page.go_back()
     expect(page.get_by_text("Turn the screen away")).to_be_visible()
     page.get_by_role("link", name="Right profile").tap()
+    expect(page.locator("[data-slide=profile_right]")).to_be_in_viewport(ratio=0.9)
     look(page, "consultation")
     page.locator("[data-slide=profile_right]").get_by_role("link", name="Sketch").tap()
     for size in ("2", "4", "6"):

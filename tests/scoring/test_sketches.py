@@ -45,7 +45,7 @@ def test_a_slider_is_in_true_millimetres_whatever_the_size_of_the_head(slider, n
 @pytest.mark.weights
 def test_a_chin_sketched_6_mm_measures_as_6_mm_from_the_front_and_in_profile(data):
     found = {LANDMARKS: [], PROFILE_LANDMARKS: []}
-    for person in ("001", "004", "010", "012"):
+    for person in sorted(path.name[:3] for path in data.glob("data/london-views/*/*_05.jpg"))[:4]:
         front, side = (
             Analysis.of_file(next((data / "data").glob(f"london*/*/{person}_{view}.jpg"))) for view in ("03", "05")
         )

@@ -126,7 +126,9 @@ def fill_clinic(person):
     factories.user("攝影", is_photographer=True)
     sketch = save_sketch(actor=person, photo=before, moves={"chin": 4, "lips": -1})
     today = factories.visit(date=timezone.localdate())
-    Inspection.objects.filter(photo=inspected_photo(at=today)).update(refusal="blurred")
+    Inspection.objects.filter(photo=inspected_photo(synthetic.examples(1).features["standard"][0], at=today)).update(
+        refusal="blurred"
+    )
     operate(factories.patient(), timezone.localdate() - timedelta(40))
     rated = rated_patients(24)
     work()
@@ -209,10 +211,12 @@ def answers_to_posts(person, rater, visit):
         yield reader().post(reverse("login"), {"username": "nobody", "password": "wrong"})
 
 
-def pages_in(language, person, seat, arguments):
+def pages_in(language, person, seat, arguments, with_reports=True):
     client, rater = reader(person, language), reader(seat.user, language)
     photographer = reader(User.objects.get(is_photographer=True), language)
     for address in addresses(arguments):
+        if not with_reports and address.endswith(("/report/", "/handout/")):
+            continue
         yield (rater if address.startswith("/rate/") else client).get(address)
         if address.endswith("/report/"):
             yield client.get(address, {"for": "patient", "score": "on"})

@@ -30,7 +30,8 @@ class Screen:
         """Once for each address's shape, set of templates and language."""
         path, page = response.request["PATH_INFO"], self.page
         name = f"{re.sub(r'[^a-z]+', '-', path.lower())[:40]}{response.get('Content-Language')}"
-        kind = name, frozenset(template.name for template in response.templates)
+        used = frozenset(template.name for template in response.templates)
+        kind = response.get("Content-Language") if "refused.html" in used else name, used
         if b"<main" not in getattr(response, "content", b"") or kind in self._shown:
             return
         self._shown.add(kind)
@@ -54,11 +55,12 @@ class Screen:
             return route.fulfill(body=self._response.content, content_type="text/html; charset=utf-8")
         if request.resource_type == "xhr":
             return route.fulfill(status=204)
-        if path not in self._kept:
-            reply = self._client.get(path)
-            self._kept[path] = {
+        key = path, (language := self._response.get("Content-Language", "en"))
+        if key not in self._kept:
+            reply = self._client.get(path, headers={"Accept-Language": language})
+            self._kept[key] = {
                 "body": reply.getvalue(),
                 "status": reply.status_code,
                 "content_type": reply["Content-Type"],
             }
-        return route.fulfill(**self._kept[path])
+        return route.fulfill(**self._kept[key])

@@ -136,6 +136,8 @@ def test_every_url_is_open_to_its_roles_alone(db, monkeypatch):
     for role in sorted(PUBLIC):
         with transaction.atomic():
             User.objects.filter(pk=person.pk).update(**{f"is_{one}": one == role for one in ROLES})
+            if role != "rater":  # or they would be kept blind
+                person.rater_set.update(user=User.objects.get(username="invited"))
             for method, (name, (roles, arguments)) in product(("get", "post"), routes.items()):
                 client, where = factories.signed_in(person) if role in ROLES else Client(), (role, name, method)
                 response = getattr(client, method)(reverse(name, args=arguments))

@@ -31,17 +31,28 @@ ROOT = Path(__file__).parents[3]
 TEMPLATES = {str(path.relative_to(ROOT / "templates")): path for path in (ROOT / "templates").rglob("*.*")}
 CHINESE = "zh_Hant/LC_MESSAGES"
 GAPS = r"%\(\w+\)\w|{.*?}|<.*?>"
-# As Taiwan's clinicians write them.
-KEPT = "PDF PNG TIFF PPTX JPEG HEIC WebP BMP DICOM FHIR API CSV XLSX DOCX ZIP MB GB SD MAE MSE MAPE BSSO IVRO English"
-PROPER_NAMES = rf"Beauty Clinic|SCUT-FBP5500|Face Research Lab.*\d|CC BY|SQLite|SHA-256|RMSE|PC|ICC(\(.,.\))?|mm|{'|'.join(KEPT.split())}"
+# Abbreviations and symbols stay as Taiwan's clinicians write them.
+ABBREVIATIONS = r"[A-Z]+|[npk]|dz|mm|doi:[\w./]+|WebP|Big5|\.(tem|pts|asf|txt)"
+PROPER_NAMES = r"Beauty Clinic|English|SigLIP|ResNet|SQLite|Shift|Le Fort|Ricketts|Naini|Holm|Cohen"
 DATA = r"Test patient|T-\d+|Study \d|Imported ratings|surgeon|^[A-F]$|[\w.]+\.(jpg|png|json|safetensors)"
 MODELS = r"(london|clinic|clinic-symmetry)-fast-\w+|keypoints-heatmap-\w+"
 CODES = rf"(?<=\{{)\w+\}}|{MODELS}|(photo|rater|variant)-\d*|[A-Z]\d|[0-9a-f]{{64}}"
 # What is typed on the command line, or written in a bundle.
 RUNS = [*RECIPES, *plans.EXPERIMENTS, *DEFAULT_STEPS]
-OPTIONS = [*RUNS, *map(str.capitalize, RUNS), *chain(*CHOICES.values()), "linear", "kernel", "all"]
+OPTIONS = [
+    *RUNS,
+    *map(str.capitalize, RUNS),
+    *chain(*CHOICES.values()),
+    "linear",
+    "kernel",
+    "all",
+    "clinic",
+    "best",
+    "worst",
+]
 SAME_IN_EVERY_LANGUAGE = re.compile(
-    rf"\b({PROPER_NAMES}|{DATA}|{CODES}|http://\S+|{'|'.join(sorted(map(str, OPTIONS), reverse=True))})(?![A-Za-z])"
+    rf"(?<![A-Za-z])({PROPER_NAMES}|{DATA}|{CODES}|{ABBREVIATIONS}|"
+    rf"http://\S+|{'|'.join(sorted(map(str, OPTIONS), reverse=True))})(?![A-Za-z])"
 )
 
 
@@ -122,12 +133,14 @@ def readable(response):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
 @pytest.mark.weights
-def test_no_page_or_report_shows_english_in_chinese_is_cut_off_or_fails_axe(db, open_page, monkeypatch, settings):
+def test_no_page_or_report_shows_english_in_chinese_is_cut_off_or_fails_axe(
+    transactional_db, open_page, monkeypatch, settings
+):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in this thread
     person = factories.user("王", is_admin=True, is_doctor=True)
     seat, arguments = fill_clinic(person)
     screen = Screen(open_page(), person)
-    for response in pages_in("en", person, seat, arguments):
+    for response in pages_in("en", person, seat, arguments, with_reports=False):
         screen.check(response, with_axe=False)
     # With a decimal comma, which must not reach an attribute in a language that has one.
     settings.FORMAT_MODULE_PATH = ["tests.formats", settings.FORMAT_MODULE_PATH]
@@ -156,13 +169,16 @@ def test_the_language_is_the_persons_choice_or_else_their_browsers(doctor, brows
 def test_no_branch_of_a_template_has_bare_words():
     for name, path in TEMPLATES.items():
         source = path.read_text(encoding="utf-8")
-        bare = re.sub(r"{% blocktranslate.*?{% endblocktranslate %}|{%.*?%}|{{.*?}}|{#.*?#}", " ", source)
+        bare = re.sub(
+            r"{% block look %}\w+|{% blocktranslate.*?{% endblocktranslate %}|{%.*?%}|{{.*?}}|{#.*?#}", " ", source
+        )
         assert not english(Page(bare).words), name
 
 
 def test_every_sentence_in_a_script_is_in_the_catalogue_that_browsers_get(db):
     served = reader().get(reverse("script_catalogue")).text
     scripts = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "static/js").iterdir())
+    scripts = re.sub('"(Escape|Location)"', "", scripts)  # a key and a header
     sentences = re.findall(r'["`]((?:[A-Z][a-z]+|%\(\w+\)s)(?: [^"`\n]+)?)["`]', scripts)
     assert len(sentences) > 10
     assert [one for one in sentences if not re.search(rf'"{re.escape(one)}": ".*\\u', served)] == []
