@@ -51,16 +51,16 @@ def _scores(visits: list[ShownVisit]) -> list[Mark]:
 
 
 def _measurements(visits: list[ShownVisit]) -> dict[str, list[Mark]]:
-    """Of photos at rest, from the front and from the side that has more."""
-    slots = (Slot.AT_REST, Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT)
+    """From the front in the expression that more visits have, and at rest from the side that more have."""
+    slots = (Slot.AT_REST, Slot.SMILING, Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT)
     photos = [[one.chosen[slot].state.photo.pk for one in visits if slot in one.chosen] for slot in slots]
     wanted = Photo.objects.filter(pk__in=[pk for own in photos if len(own) > 1 for pk in own])
     measured = {
         one.photo.pk: one for one in measured_faces(wanted) if "expression" not in one.photo.inspection.warnings
     }
-    frontal, *sides = (_by_one_network([measured[pk] for pk in own if pk in measured]) for own in photos)
+    faces = [_by_one_network([measured[pk] for pk in own if pk in measured]) for own in photos]
     lines: dict[str, list[Mark]] = {name: [] for name in MEASURES}
-    for face in (*frontal, *max(sides, key=len)):
+    for face in (*max(faces[:2], key=len), *max(faces[2:], key=len)):
         for one in face.readings:
             ends = one.value - one.margin, one.value + one.margin
             lines[one.name].append(Mark(face.photo.visit.date, one.value, *ends, amount(one.measure, one.value)))

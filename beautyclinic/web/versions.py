@@ -48,10 +48,10 @@ def index(request: Request) -> HttpResponse:
         "fewest": FEWEST_PATIENTS,
         "form": RetrainForm(label_suffix=""),
     }
-    return render(request, "models/index.html", context)
+    return render(request, "models/index.html", context | _network_news())
 
 
-def advanced(request: Request) -> HttpResponse:
+def _network_news() -> dict[str, object]:
     trouble = ""
     try:
         if folder := named_folder():
@@ -59,12 +59,14 @@ def advanced(request: Request) -> HttpResponse:
             networks.follow_setting()
     except UserError as error:
         trouble = str(error)
-    context = {
-        "setting_trouble": trouble,
+    switch = NetworkActivation.objects.order_by("pk").last()
+    return {"setting_trouble": trouble, "active_network": networks.active(), "network_switch": switch}
+
+
+def advanced(request: Request) -> HttpResponse:
+    context = _network_news() | {
         "unmeasured": following.backlog("remeasure", "landmarks"),
-        "active_network": networks.active(),
         "previous_network": networks.previous(),
-        "network_switch": NetworkActivation.objects.order_by("pk").last(),
         "networks": networks.every().annotate(run=Max("runs")).order_by("-pk"),
     }
     return render(request, "models/advanced.html", context)

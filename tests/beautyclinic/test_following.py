@@ -137,7 +137,7 @@ def test_the_models_page_follows_a_withdrawal_from_stand_in_to_refit_and_back_to
     consent(trained[0], "rating")
     page = words(as_admin, "/models/")
     assert "a patient withdrew consent to training" in page
-    assert f"is under way. {old.parent} stands in." in page
+    assert f"is under way. {old.parent.plain_name} stands in." in page
 
     runner.drain(Job.objects.filter(kind="rescore"))
     runner.drain(Job.objects.filter(kind="photo"))
@@ -145,7 +145,7 @@ def test_the_models_page_follows_a_withdrawal_from_stand_in_to_refit_and_back_to
     work()
     refit = registry.active()
     assert (refit.card["photos"], len(scored_by_the_active_model())) == (21, 22)
-    assert f"made {refit} on" in words(as_admin, "/models/")
+    assert f"made {refit.plain_name} on" in words(as_admin, "/models/")
     causes = {str(entry.action): str(entry.cause) for entry in AuditEntry.objects.all()}
     assert causes[f"activated model {refit}"] == f"it is the refit of {old}"
     assert causes[f"activated model {old}"] == ""  # a person ran that command
@@ -155,7 +155,7 @@ def test_the_models_page_follows_a_withdrawal_from_stand_in_to_refit_and_back_to
     work()
     page = words(as_admin, "/models/")
     assert "Too few patients are left" in page
-    assert f"The clinic is back on its base, {old.parent}." in page
+    assert f"The clinic is back on its base, {old.parent.plain_name}." in page
     assert "Too few patients are left" in words(as_admin, f"/models/{old.pk}/")
     scores = factories.api(doctor).get(f"/api/v1/assessments/?photo={trained[5].pk}").json()["results"]
     assert {one["model"]: one["model_withdrawn"] for one in scores} == {refit.name: True, old.parent.name: False}

@@ -69,7 +69,7 @@ def test_stored_photos_follow_an_activation_and_a_rollback_and_keep_their_correc
     first = measured_face_of(before).points
     x, y = first["menton"]
     services.move_point(actor=doctor, measured=measured_face_of(before), name="menton", x=x + 2, y=y)
-    page = as_admin.get("/models/").text
+    page = as_admin.get("/models/advanced/").text
     assert all(part in page for part in (shipped.name, network.name, "1.25"))
 
     as_admin.post(f"/models/keypoints/{network.pk}/activate/")

@@ -116,9 +116,11 @@ def test_an_admin_runs_the_study_and_a_doctor_downloads_the_tables(
 
 def record_a_case(page, patient, at_each_width):
     page.goto(f"/patients/{patient.pk}/")
+    page.get_by_text("Case and consent").click()
     page.get_by_role("link", name="Add a diagnosis").click()
     page.get_by_label("Facial asymmetry").check()
     page.get_by_role("button", name="Save").click()
+    page.get_by_text("Case and consent").click()
     page.get_by_role("link", name="Add an operation").click()
     page.get_by_label("Date").fill("2023-03-01")
     page.get_by_label("BSSO").check()

@@ -58,7 +58,7 @@ def test_the_earlier_shipped_model_gives_way_once_and_its_scores_stay(earlier, a
     runner.drain(Job.objects.exclude(kind="heatmap"))
     assert registry.active() == registry.shipped() != earlier
     assert [score == old for score in stored_scores(photo)] == [True, False]
-    assert f"{earlier}</a> gave {old:.1f}" in as_doctor.get(f"/photos/{photo.pk}/").text
+    assert f"{earlier.plain_name}</a> gave {old:.1f}" in as_doctor.get(f"/photos/{photo.pk}/").text
     assert "ships a steadier model" in as_admin.get("/models/").text
 
     registry.activate(actor=None, version=earlier)

@@ -210,7 +210,7 @@ def models(user, folder):
     send("/models/", "Score all photos")
     send("/models/", "Refit")
     send("", "Cancel")
-    send("/models/", "Roll back to london")
+    send("/models/", "Roll back to London")
     send("/models/advanced/", "Activate")
     send("/models/", "Retrain")
     send("", "Cancel")

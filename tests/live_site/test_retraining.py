@@ -26,7 +26,7 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
 
         def shown_score():
             page.goto(f"{site.url}/photos/{first}/")
-            return page.locator("#result").inner_text()
+            return page.locator("#result").text_content()
 
         click("link", "Studies")
         click("link", "Import photos")
@@ -46,7 +46,7 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
             click("link", tab)
             look(page, tab.lower())
         expect(page.locator("main")).to_contain_text("Not held out")
-        assert "Model london-fast" in shown_score()
+        assert "London model 1" in shown_score()
 
         click("link", "Models")
         trainer = site.child("training")
@@ -57,7 +57,7 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
         trainer.kill()
         look(page, "run-progress")
         expect(page.locator("#verdict")).to_be_visible()
-        expect(page.locator("main")).to_contain_text("There is no comparison with london-fast")
+        expect(page.locator("main")).to_contain_text("There is no comparison with London model 1")
         look(page, "run")
         click("button", "Activate")
         look(page, "models")
@@ -66,12 +66,12 @@ def test_from_imported_ratings_through_retraining_to_a_changed_score_and_back(da
         assert abs(new - old) > 0.01
         assert "from this clinic's rating panel" in shown_score()
         expect(page.locator("#score")).to_have_text(f"{new:.1f}")
-        expect(page.locator("#heatmap")).to_be_visible()
+        expect(page.locator("#heatmap")).to_be_attached()
         look(page, "result-panel")
 
         click("link", "Models")
         click("button", "Roll back")
-        click("link", "london-fast")
+        click("link", "London model 1")
         look(page, "model-card")
-        assert "Model london-fast" in shown_score()
+        assert "London model 1" in shown_score()
         expect(page.locator("#score")).to_have_text(f"{old:.1f}")

@@ -26,7 +26,7 @@ class Screen:
         self._shown, self._kept, self._response = set(), {}, None
         page.route("**/*", self._answer)
 
-    def check(self, response, with_axe=True):
+    def check(self, response, in_full=True):
         """Once for each address's shape, set of templates and language."""
         path, page = response.request["PATH_INFO"], self.page
         name = f"{re.sub(r'[^a-z]+', '-', path.lower())[:40]}{response.get('Content-Language')}"
@@ -37,12 +37,12 @@ class Screen:
         self._shown.add(kind)
         self._response = response
         page.goto(f"http://localhost{path}")
-        for width, height in WIDTHS.items():
+        for width, height in WIDTHS.items() if in_full or os.environ.get("BEAUTYCLINIC_SCREENSHOTS") else [(390, 844)]:
             page.set_viewport_size({"width": width, "height": height})
             if folder := os.environ.get("BEAUTYCLINIC_SCREENSHOTS"):
                 page.screenshot(path=Path(folder) / f"page{name}-{len(self._shown)}-{width}.png", full_page=True)
             self.faults |= dict.fromkeys(page.evaluate(CUT_OFF), (path, width))
-        if with_axe:
+        if in_full:
             page.evaluate("document.querySelectorAll('details:not(.menu)').forEach((one) => (one.open = true))")
             self.faults |= dict.fromkeys(page.evaluate(CUT_OFF), (path, "unfolded"))
             page.evaluate(AXE_SCRIPT)

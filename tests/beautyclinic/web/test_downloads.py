@@ -159,11 +159,11 @@ def test_a_damaged_preview_is_left_out_of_fhir_and_reports_and_is_made_again(pai
     compare = f"/compare/{pair[0].pk}/{pair[1].pk}/"
     page, morph = as_doctor.get(compare), as_doctor.get(f"{compare}morph/")
     assert all("being made again" in one.text for one in (page, morph))
-    assert (page.status_code, "morph/" in page.text, "Chin" in page.text) == (200, False, True)
+    assert (page.status_code, "morph/" in page.text, "Menton" in page.text) == (200, False, True)
     for address in (f"/visits/{pair[0].visit_id}/report/", f"{compare}report/"):
         report = as_doctor.get(address)
         assert name_of(report).endswith("-record-incomplete.pdf")
-        assert all(words in text_of(report.content) for words in ("A picture is left out", "Chin"))
+        assert all(words in text_of(report.content) for words in ("A picture is left out", "Menton"))
 
 
 def test_each_report_has_a_name_of_its_own(pair, as_doctor, monkeypatch):

@@ -75,7 +75,7 @@ def test_deleting_a_photo_withdraws_and_refits_the_model_that_learned_from_it(do
     factories.work()
     run.refresh_from_db()
     registry.activate(actor=None, version=run.version)
-    assert run.version.name in as_doctor.get(f"/photos/{photo.pk}/delete/").text
+    assert run.version.plain_name in as_doctor.get(f"/photos/{photo.pk}/delete/").text
     assert factories.api(doctor).delete(f"/api/v1/photos/{photo.pk}/").status_code == 204
     withdrawn = ModelVersion.objects.get(pk=run.version_id)
     assert (withdrawn.withdrawn, withdrawn.weights_file, registry.active()) == (True, "", withdrawn.parent)

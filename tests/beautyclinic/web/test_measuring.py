@@ -194,7 +194,7 @@ def test_a_patients_report_has_no_score_unless_asked_and_a_blinded_doctor_gets_n
         )
         assert ["score" in text.lower() for text in (record, handout, asked)] == [True, False, True]
         assert all(word in handout for word in ("测试", "병자", "Тест", "Chin"))
-    assert "focal lengths" in handout
+    assert "focal lengths" in record and "not taken quite alike" in handout
     study_with(admin, [pair[1]], doctor)
     assert not any("Predicted panel score" in text_of(as_doctor.get(address).content) for address in reports)
     assert as_doctor.get(f"/compare/{pair[0].pk}/{pair[1].pk}/").context["score"] is None
@@ -202,7 +202,7 @@ def test_a_patients_report_has_no_score_unless_asked_and_a_blinded_doctor_gets_n
 
 @pytest.mark.one_deployment
 def test_a_letter_that_no_font_has_is_spelled_out():
-    assert "a[U+13000]b" in text_of(as_pdf(Document("a\U00013000b")))
+    assert "a[U+13000]b" in text_of(as_pdf(Document("a\U00013000b", "", b"")))
 
 
 @pytest.mark.weights

@@ -134,7 +134,7 @@ def test_a_series_sorts_itself_and_its_profile_reaches_every_way_out(shot, docto
     record, handout = (
         text_of(as_doctor.get(f"/visits/{visit.pk}/report/{query}").content) for query in ("", "?for=patient")
     )
-    assert ("Nasolabial angle" in handout, "Croatian" in record, "Croatian" in handout) == (True, True, False)
+    assert ("Angle between nose and lip" in handout, "Croatian" in record, "Croatian" in handout) == (True, True, False)
 
     as_doctor.post(f"/photos/{front.pk}/delete/", {"confirmed": visit.patient_id})
     assert "chin_projection" in measured_face_of(profile).readout.withheld
@@ -195,7 +195,7 @@ def test_a_chin_moved_forward_is_a_change_however_the_head_is_held(shot, as_doct
         True,
         False,
     ]
-    assert "Compare: Left profile" in as_doctor.get(f"/patients/{patient.pk}/").text
+    assert "Compare: Left profile" in as_doctor.get(f"/patients/{patient.pk}/compare/").text
     page = as_doctor.get(f"/compare/{before.pk}/{after.pk}/")
     assert (len(page.context["outlines"]), "A doctor has corrected" in page.text) == (2, True)
     assert "Facial convexity" in text_of(as_doctor.get(f"/compare/{before.pk}/{after.pk}/report/").content)
@@ -205,8 +205,8 @@ def test_a_chin_moved_forward_is_a_change_however_the_head_is_held(shot, as_doct
 def test_a_hidden_point_is_marked_and_placing_it_brings_its_figures_back(data, weights, as_doctor):
     photo = factories.photo((data / "samples/covered/cap.jpg").read_bytes())
     work()
-    assert "Cannot be seen: hairline" in as_doctor.get(f"/photos/{photo.pk}/measurements/").text
-    assert "Withheld: Upper third" in text_of(as_doctor.get(f"/visits/{photo.visit_id}/report/?for=patient").content)
+    assert "Cannot be seen: trichion" in as_doctor.get(f"/photos/{photo.pk}/measurements/").text
+    assert "Withheld: Upper third" in text_of(as_doctor.get(f"/visits/{photo.visit_id}/report/").content)
     x, y = measured_face_of(photo).points["trichion"]
     assert 'data-measure="upper_third"' in correct(as_doctor, photo, point="trichion", x=x, y=y - 5).text
 

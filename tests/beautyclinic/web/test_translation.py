@@ -32,9 +32,9 @@ TEMPLATES = {str(path.relative_to(ROOT / "templates")): path for path in (ROOT /
 CHINESE = "zh_Hant/LC_MESSAGES"
 GAPS = r"%\(\w+\)\w|{.*?}|<.*?>"
 # Abbreviations and symbols stay as Taiwan's clinicians write them.
-ABBREVIATIONS = r"[A-Z]+|[npk]|dz|mm|doi:[\w./]+|WebP|Big5|\.(tem|pts|asf|txt)"
-PROPER_NAMES = r"Beauty Clinic|English|SigLIP|ResNet|SQLite|Shift|Le Fort|Ricketts|Naini|Holm|Cohen"
-DATA = r"Test patient|T-\d+|Study \d|Imported ratings|surgeon|^[A-F]$|[\w.]+\.(jpg|png|json|safetensors)"
+ABBREVIATIONS = r"[A-Z]+|[npkt]|dz|mm|doi:[\w./]+|WebP|Big5|\.(tem|pts|asf|txt)"
+PROPER_NAMES = r"Beauty Clinic|English|SigLIP|ResNet|SQLite|Shift|Le Fort|Ricketts|Naini|Holm|Cohen|Henderson"
+DATA = r"Face Research Lab.*\d|Test patient|T-\d+|Study \d|Imported ratings|surgeon|^[A-F]$|[\w.]+\.(jpg|png|json|safetensors)"
 MODELS = r"(london|clinic|clinic-symmetry)-fast-\w+|keypoints-heatmap-\w+"
 CODES = rf"(?<=\{{)\w+\}}|{MODELS}|(photo|rater|variant)-\d*|[A-Z]\d|[0-9a-f]{{64}}"
 # What is typed on the command line, or written in a bundle.
@@ -141,7 +141,7 @@ def test_no_page_or_report_shows_english_in_chinese_is_cut_off_or_fails_axe(
     seat, arguments = fill_clinic(person)
     screen = Screen(open_page(), person)
     for response in pages_in("en", person, seat, arguments, with_reports=False):
-        screen.check(response, with_axe=False)
+        screen.check(response, in_full=False)
     # With a decimal comma, which must not reach an attribute in a language that has one.
     settings.FORMAT_MODULE_PATH = ["tests.formats", settings.FORMAT_MODULE_PATH]
     left, used = {}, set()
