@@ -42,7 +42,7 @@ def main() -> None:
     test = london.held_out(shots)[0]
     at_rest = {(shot.person, shot.view): shot.path for shot in shots if shot.person in test and not shot.smiling}
     found: dict[bool, list[tuple[list[float], float]]] = {False: [], True: []}
-    rows = []
+    rows: list[np.ndarray] = []
     for person in sorted(person for person, view in at_rest if view == View.PROFILE_RIGHT):
         front, side = (Analysis.of_file(at_rest[person, view]) for view in (View.FRONTAL, View.PROFILE_RIGHT))
         scale, row = iris_scale(front[LANDMARKS]), []
@@ -62,7 +62,7 @@ def main() -> None:
                 row.append(
                     Image.fromarray(Sketcher(points, own_scale).drawn(pixels, moves)).crop(box).resize((300, 300))
                 )
-        rows.append(np.hstack(row))
+        rows.append(np.hstack([np.asarray(one) for one in row]))
     for in_profile, results in found.items():
         shares = np.concatenate([one[0] for one in results])
         print(

@@ -44,7 +44,7 @@ class PatientForm(Merging, forms.ModelForm):
             "birth_date": gettext_lazy("Birth date"),
             "sex": gettext_lazy("Sex"),
         }
-        widgets = {"birth_date": DateInput()}
+        widgets: dict[str, forms.Widget] = {"birth_date": DateInput()}
 
     def clean(self) -> Any:
         if not (

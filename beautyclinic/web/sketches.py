@@ -48,7 +48,7 @@ def saved(request: Request, pk: int) -> HttpResponse:
     ]
     visit = next((one for one in later if str(one.pk) == request.GET.get("visit")), later[-1] if later else None)
     result = album.series[visit.pk][Slot(slot or "")] if visit else None
-    pair = result and sheet.aligned.pair_with(result)
+    pair = sheet.aligned.pair_with(result) if result else None
     context = {
         "patient": photo.visit.patient,
         "sketch": sketch,

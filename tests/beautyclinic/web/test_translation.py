@@ -34,7 +34,8 @@ GAPS = r"%\(\w+\)\w|{.*?}|<.*?>"
 # Abbreviations and symbols stay as Taiwan's clinicians write them.
 ABBREVIATIONS = r"[A-Z]+|[npkt]|dz|mm|doi:[\w./]+|WebP|Big5|\.(tem|pts|asf|txt)"
 PROPER_NAMES = r"Beauty Clinic|English|SigLIP|ResNet|SQLite|Shift|Le Fort|Ricketts|Naini|Holm|Cohen|Henderson"
-DATA = r"Face Research Lab.*\d|Test patient|T-\d+|Study \d|Imported ratings|surgeon|^[A-F]$|[\w.]+\.(jpg|png|json|safetensors)"
+PROPER_NAMES += r"|Face Research Lab.*\d"
+DATA = r"Test patient|T-\d+|Study \d|Imported ratings|surgeon|^[A-F]$|[\w.]+\.(jpg|png|json|safetensors)"
 MODELS = r"(london|clinic|clinic-symmetry)-fast-\w+|keypoints-heatmap-\w+"
 CODES = rf"(?<=\{{)\w+\}}|{MODELS}|(photo|rater|variant)-\d*|[A-Z]\d|[0-9a-f]{{64}}"
 # What is typed on the command line, or written in a bundle.
