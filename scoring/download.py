@@ -1,4 +1,4 @@
-"""Fetches the weights, once. This is the only code that uses the network."""
+"""Fetches the weights, once. Nothing else leads to the network."""
 
 import os
 import shutil
@@ -6,25 +6,26 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Iterable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from filelock import FileLock
-from safetensors.numpy import save
+from safetensors.numpy import save, save_file
 
 from scoring import weights
 from scoring.errors import WeightsError
 from scoring.messages import Says
 from scoring.papers import imagenet
 from scoring.text import gettext
-from scoring.trunk import tensors
+from scoring.trunk import fetching, tensors
 from scoring.trunk.specs import DEFAULT_TRUNK, TrunkSpec
 
 # Later wheels carry no models. Only data is read from this one, so its platform does not matter.
 _WHEEL = "mediapipe-0.10.21-cp311-cp311-manylinux_2_28_x86_64.whl"
 _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
+_CHECKPOINT, _TOWER = "model.safetensors", "vision_model."
 
 
 def ensure_weights(trunk: TrunkSpec = DEFAULT_TRUNK) -> None:
@@ -43,7 +44,6 @@ def ensure_weights(trunk: TrunkSpec = DEFAULT_TRUNK) -> None:
 
 def check_weights(trunk: TrunkSpec = DEFAULT_TRUNK) -> None:
     tensors.image_tower(trunk)
-    tensors.text_directions(trunk)
     for name in weights.FACE_MODELS:
         weights.face_model(name)
 
@@ -124,7 +124,7 @@ def _face_models_are_present() -> bool:
 
 
 def embed_texts(spec: TrunkSpec, texts: list[str]) -> np.ndarray:
-    """The text tower is not kept, so this downloads it again."""
+    """For rebuilding what is shipped. It downloads the whole checkpoint, and keeps none of it."""
     from scoring.trunk.text_directions import embed
 
     with TemporaryDirectory(dir=weights.folder()) as downloads:
@@ -135,17 +135,26 @@ def _checkpoint_and_tokenizer(spec: TrunkSpec, downloads: Path) -> tuple[Path, P
     _announce(spec.name)
     for name, expected in spec.downloads.items():
         _from_hub(spec.name, spec.revision, name, expected, downloads)
-    return downloads / "model.safetensors", downloads / "tokenizer.model"
+    return downloads / _CHECKPOINT, downloads / "tokenizer.model"
 
 
 def _fetch_trunk(spec: TrunkSpec, downloads: Path) -> None:
-    checkpoint, tokenizer = _checkpoint_and_tokenizer(spec, downloads)
-
-    from scoring.trunk.text_directions import attractiveness_directions
-
-    directions = attractiveness_directions(spec, checkpoint, tokenizer)
-    _keep(tensors.directions_file(spec).name, save({"directions": directions}))
-    _keep(tensors.tower_file(spec).name, save(weights.read_tensors(checkpoint, "vision_model.")))
+    """The image tower alone, which is a quarter of the checkpoint."""
+    _announce(spec.name)
+    partial = downloads / tensors.tower_file(spec).name
+    try:
+        fetching.fetch_part(spec.name, spec.revision, _CHECKPOINT, _TOWER, partial)
+    except fetching.NoRanges:
+        whole = _from_hub(spec.name, spec.revision, _CHECKPOINT, spec.downloads[_CHECKPOINT], downloads)
+        save_file(weights.read_tensors(whole, _TOWER), partial)
+    except Exception as error:  # the hub's HTTP client has errors of its own
+        raise WeightsError(Says.DOWNLOAD_FAILED(what=f"{spec.name} ({error})")) from error
+    with suppress(WeightsError):
+        if weights.digest(weights.read_tensors(partial)) == spec.digest:
+            partial.replace(tensors.tower_file(spec))
+            return
+    partial.unlink()
+    raise WeightsError(Says.DOWNLOAD_ALTERED(file=_CHECKPOINT))
 
 
 def _announce(what: str) -> None:

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from safetensors.numpy import load, save
 
 from scoring.errors import BundleError
 from scoring.faces.geometry import Frame, Window, profile_frame
+from scoring.faces.pyramid import Pyramid
+from scoring.landmarks import unet
 from scoring.landmarks.names import NAMES
 from scoring.landmarks.profile_names import PROFILE_NAMES
 from scoring.landmarks.windows import PROFILE_WINDOWS, SIZE, WINDOWS, standardised
@@ -45,36 +48,56 @@ class Layout:
 
 
 class Locator:
+    """Without tensors it is new, and follows its `network` as that is trained."""
+
     def __init__(self, layout: Layout, tensors: dict[str, np.ndarray] | None = None) -> None:
-        from scoring.backend import tf
+        self.layout, self._weights = layout, [tensors[name] for name in sorted(tensors)] if tensors else []
+        self._used = sorted(set(layout.windows))
+
+    @cached_property
+    def network(self) -> Any:
+        """In Keras."""
         from scoring.landmarks.networks import NETWORKS
 
-        self.layout = layout
-        self.network = NETWORKS[layout.network](len(layout.names))
-        if tensors:
-            self.network.set_weights([tensors[name] for name in sorted(tensors)])
-        self._run = tf.function(lambda crops: tf.nest.flatten(self.network(crops, training=False))[0])
+        network = NETWORKS[self.layout.network](len(self.layout.names))
+        if self._weights:
+            network.set_weights(self._weights)
+        return network
+
+    @cached_property
+    def _find(self) -> Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+        if self._weights and self.layout.network == unet.NAME:
+            from scoring.landmarks.cpu_unet import CpuUnet
+
+            return CpuUnet(self._weights, len(self.layout.names), len(self._used) * (2 if self.layout.opposites else 1))
+        from scoring.backend import tf
+
+        network = self.network
+        run = tf.function(lambda crops: tf.nest.flatten(network(crops, training=False))[0])
+        return lambda crops, rows, points: run(crops).numpy()[rows, points]
 
     def in_face_units(self, pixels: np.ndarray, frame: Frame) -> np.ndarray:
-        found = np.mean([self._at_zoom(pixels, frame, zoom) for zoom in ZOOMS], axis=0)
+        picture = Pyramid(pixels)
+        found = np.mean([self._at_zoom(picture, frame, zoom) for zoom in ZOOMS], axis=0)
         if share := self.layout.chin_sides_share:
             menton, *sides = map(self.layout.names.index, ("menton", "chin_r", "chin_l"))
             found[menton, 0] += share * (found[sides, 0].mean() - found[menton, 0])
         return found
 
-    def _at_zoom(self, pixels: np.ndarray, frame: Frame, zoom: float) -> np.ndarray:
+    def _at_zoom(self, picture: Pyramid, frame: Frame, zoom: float) -> np.ndarray:
         """From the front, the mean of the photo and its mirror image, so that the network favours neither side."""
-        layout = self.layout
+        layout, used = self.layout, self._used
         zoomed = [window._replace(side=window.side * zoom) for window in layout.every_window]
-        used = sorted(set(layout.windows))
-        crops = np.stack([zoomed[window].cut(pixels, frame, SIZE) for window in used])
-        found = self._run(
-            standardised(np.concatenate([crops, crops[:, :, ::-1]]) if layout.opposites else crops)
-        ).numpy()
-        rows = np.array([used.index(window) for window in layout.windows])
-        within = found[rows, np.arange(len(rows))]
+        crops = standardised(np.stack([picture.through(zoomed[window], frame, SIZE) for window in used]))
+        rows, points = np.array([used.index(window) for window in layout.windows]), np.arange(len(layout.names))
         if layout.opposites:
-            within = (within + found[len(used) + rows, layout.opposites] * [-1, 1]) / 2
+            both = np.concatenate([crops, crops[:, :, ::-1]])
+            plain, mirrored = np.split(
+                self._find(both, np.r_[rows, len(used) + rows], np.r_[points, layout.opposites]), 2
+            )
+            within = (plain + mirrored * [-1, 1]) / 2
+        else:
+            within = self._find(crops, rows, points)
         own = [zoomed[window] for window in layout.windows]
         return within * [[window.side] for window in own] + [window.centre for window in own]
 

@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 
 from scoring.backend import keras, layers, ops
+from scoring.landmarks import unet
+from scoring.landmarks.unet import CELLS, GRID
 from scoring.landmarks.windows import SIZE
-
-GRID = SIZE // 4
-CELLS = (
-    np.stack(np.meshgrid(np.arange(GRID), np.arange(GRID)), axis=-1).reshape(-1, 1, 2).astype(np.float32) + 0.5
-) / GRID - 0.5
 
 
 def _conv(x: Any, channels: int, stride: int = 1, width: int = 3, activate: bool = True) -> Any:
@@ -20,16 +17,21 @@ def _conv(x: Any, channels: int, stride: int = 1, width: int = 3, activate: bool
     return layers.ReLU()(x) if activate else x
 
 
+class _UnetLayers:
+    conv = staticmethod(_conv)
+
+    def projected(self, x: Any, channels: int, from_zero: bool = False) -> Any:
+        return layers.Conv2D(channels, 1, kernel_initializer="zeros" if from_zero else "glorot_uniform")(x)
+
+    def doubled(self, x: Any) -> Any:
+        return layers.UpSampling2D()(x)
+
+
 def heatmap_network(points: int) -> keras.Model:
-    """A small U-Net. Each cell votes for each point's place, weighted by that point's heatmap."""
-    crops = keras.Input((SIZE, SIZE, 3))
-    fine = _conv(_conv(_conv(crops, 16, 2), 48, 2), 48)
-    middle = _conv(_conv(fine, 64, 2), 64)
-    coarse = _conv(_conv(_conv(middle, 96, 2), 96), 96)
-    middle = _conv(middle + layers.UpSampling2D()(layers.Conv2D(64, 1)(coarse)), 64)
-    fine = _conv(fine + layers.UpSampling2D()(layers.Conv2D(48, 1)(middle)), 48)
-    log_heatmaps = ops.log_softmax(layers.Reshape((-1, points))(layers.Conv2D(points, 1)(fine)), axis=1)
-    offsets = layers.Reshape((-1, points, 2))(layers.Conv2D(2 * points, 1, kernel_initializer="zeros")(fine))
+    """Each cell votes for each point's place, weighted by that point's heatmap."""
+    logits, offsets = unet.votes(_UnetLayers(), crops := keras.Input((SIZE, SIZE, 3)), points)
+    log_heatmaps = ops.log_softmax(layers.Reshape((-1, points))(logits), axis=1)
+    offsets = layers.Reshape((-1, points, 2))(offsets)
     located = ops.sum(ops.expand_dims(ops.exp(log_heatmaps), -1) * (offsets / GRID + CELLS), axis=1)
     return keras.Model(crops, [located, log_heatmaps])
 
@@ -76,7 +78,7 @@ def _resnet18(x: Any, anti_aliased: bool) -> Any:
 
 
 NETWORKS: dict[str, Callable[[int], keras.Model]] = {
-    "heatmap": heatmap_network,
+    unet.NAME: heatmap_network,
     "nose-tip": partial(_regressor, lambda x: _plain(layers.Resizing(60, 80)(x), (5, 3, 3), 64)),
     "five-layer": partial(_regressor, partial(_plain, widths=(3,) * 5, dense=256)),
     "resnet18": partial(_regressor, partial(_resnet18, anti_aliased=False)),

@@ -1,5 +1,6 @@
 """The windows through which a keypoint network looks at a head."""
 
+import cv2
 import numpy as np
 
 from scoring.faces.geometry import Window
@@ -36,5 +37,5 @@ def assign(mean_shape: np.ndarray, windows: tuple[Window, ...] = WINDOWS, room: 
 
 def standardised(crops: np.ndarray) -> np.ndarray:
     """Each crop's brightness, colour cast and contrast taken out."""
-    centred = crops.astype(np.float32) - crops.mean(axis=(1, 2), keepdims=True, dtype=np.float32)
-    return centred / (centred.std(axis=(1, 2, 3), keepdims=True) + 4)
+    means, sds = np.float32([cv2.meanStdDev(crop) for crop in crops]).transpose(1, 0, 3, 2)[:, :, None]
+    return (crops - means) / (np.sqrt(np.mean(sds**2, axis=-1, keepdims=True)) + 4)

@@ -15,10 +15,10 @@ from scoring.trunk.tensors import image_tower
 
 class KerasTrunk(Runtime):
     def __init__(self, spec: TrunkSpec, device: Device) -> None:
-        super().__init__(spec, tensors := image_tower(spec))
+        super().__init__(spec)
         self._device = device
         with tf.device(device.path), precision(device.precision):
-            tower = ImageTower(KerasOperations(), tensors, spec)
+            tower = ImageTower(KerasOperations(), image_tower(spec), spec)
         self._tower = tf.function(lambda patches: ops.stack(tower(patches), axis=1), jit_compile=True)
 
     def _kept_tokens(self, patches: np.ndarray) -> Iterator[Sequence[np.ndarray]]:

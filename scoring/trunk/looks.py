@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.trunk.pooling import AttentionPool
-from scoring.trunk.siglip import Tensors, patches_of
+from scoring.trunk.siglip import patches_of
 from scoring.trunk.specs import TrunkSpec
+from scoring.trunk.tensors import pooling_tensors
 
 
 class Look(NamedTuple):
@@ -19,8 +20,8 @@ class Look(NamedTuple):
 
 
 class Runtime(ABC):
-    def __init__(self, spec: TrunkSpec, tensors: Tensors) -> None:
-        self._spec, self._pool = spec, AttentionPool(tensors, spec.heads)
+    def __init__(self, spec: TrunkSpec) -> None:
+        self._spec, self._pool = spec, AttentionPool(pooling_tensors(spec), spec.heads)
 
     @abstractmethod
     def _kept_tokens(self, patches: np.ndarray) -> Iterator[Sequence[np.ndarray]]:

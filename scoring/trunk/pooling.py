@@ -8,12 +8,10 @@ import numpy as np
 
 from scoring.trunk.siglip import EPSILON, Tensors
 
-PREFIXES = ("head", "post_layernorm")
-
 
 class AttentionPool:
     def __init__(self, tensors: Tensors, heads: int) -> None:
-        self._tensors = {name: tensors[name] for name in tensors if name.startswith(PREFIXES)}
+        self._tensors = tensors
         kernels, biases = (np.split(self._tensors[f"head.attention.in_proj_{one}"], 3) for one in ("weight", "bias"))
         width = len(biases[0])
         query = (kernels[0] @ self._tensors["head.probe"].ravel() + biases[0]).reshape(heads, -1)

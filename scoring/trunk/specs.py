@@ -11,6 +11,7 @@ class TrunkSpec:
     licence: str
     file_stem: str  # of what is kept on this machine
     digest: str  # over the kept tensors, not their file, whose header may differ between versions of safetensors
+    pooling_digest: str  # over those of its last step, which are read apart from the compiled blocks
     parameters: int
     size: int  # of its square input, in pixels
     patch: int
@@ -40,6 +41,7 @@ SIGLIP_BASE = TrunkSpec(
     licence="Apache-2.0",
     file_stem="siglip2",
     digest="aee688559bf5e5d0849761dfdec9e14616907354e73846770047ea28d7d6b7ec",
+    pooling_digest="2581fce4b0e7512ee0b5ff7163f274f2f5b03bf1ee0e9dd7dfd5f9a4ed80505e",
     parameters=92_884_224,
     size=224,
     patch=16,
@@ -59,6 +61,7 @@ SIGLIP_LARGE = TrunkSpec(
     licence="Apache-2.0",
     file_stem="siglip2-large",
     digest="3b90311430e01619a1f6672038b954eda4b09a47ea94b5c1129473c43057eca1",
+    pooling_digest="17f12c8d51f1d381b5ad3bd939c7df75d49d990880eab1e213e48ad2ea3be5a6",
     parameters=315_956_224,
     size=256,
     patch=16,

@@ -3,6 +3,7 @@
 Some wordings track ratings and some do not. None is picked here: the head weighs them as it is fitted.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +35,8 @@ _WORDINGS = (
 )
 
 
-def attractiveness_directions(spec: TrunkSpec, checkpoint: Path, tokenizer: Path) -> np.ndarray:
-    texts = [wording.format(word) for wording in _WORDINGS for pair in _OPPOSITES for word in pair]
-    embeddings = embed(texts, spec, checkpoint, tokenizer)
+def attractiveness_directions(embedded: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+    embeddings = embedded([wording.format(word) for wording in _WORDINGS for pair in _OPPOSITES for word in pair])
     return (embeddings[0::2] - embeddings[1::2]).reshape(len(_WORDINGS), len(_OPPOSITES), -1).mean(axis=0)
 
 

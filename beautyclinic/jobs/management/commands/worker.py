@@ -1,6 +1,5 @@
 import sys
 from argparse import ArgumentParser
-from importlib import import_module
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -29,6 +28,5 @@ class Command(ClinicCommand):
 def _scoring_worker() -> ThisWorker:
     chosen = device.best()
     runtimes.warm_up(DEFAULT_TRUNK)
-    import_module("scoring.backend")  # for the landmarks, which the first score would otherwise wait for
     print(*device.why_no_gpu(), _("Scoring on: {device}.").format(device=chosen), file=sys.stderr)
     return ThisWorker("scoring", str(chosen), chosen.batch)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from beautyclinic.commands import ClinicCommand, progress_bars
 from beautyclinic.vault import keys
 from scoring.faces.views import View
-from training.series import london, profiles, steadiness, views
+from training.series import london, profiles, steadiness, texts, views
 from training.storage.cache import Cache
 
 
@@ -17,7 +17,9 @@ class Command(ClinicCommand):
     needs_weights = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("what", choices=["views", "profiles", "steadiness", "profile-steadiness", "typical"])
+        parser.add_argument(
+            "what", choices=["views", "profiles", "steadiness", "profile-steadiness", "typical", "texts"]
+        )
         parser.add_argument("folders", type=Path, nargs="+", metavar="DIR")
         parser.add_argument("--export", type=Path, metavar="DIR", required=True)
         parser.add_argument("--steps", type=int, default=profiles.STEPS, help=_("batches of 32 crops"))
@@ -33,6 +35,8 @@ class Command(ClinicCommand):
                 steadiness.write_steadiness(london.one_profile_each(shots), test, validation, folder, progress)
             elif what == "typical":
                 steadiness.write_typical([shot for shot in frontal if shot.person not in test], folder, progress)
+            elif what == "texts":
+                texts.write_directions(folder)
             elif what == "views":
                 learning = [shot for shot in shots if shot.person not in test]
                 views.train_views(learning, london.tracings(shots), progress).write(folder)
