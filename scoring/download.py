@@ -20,6 +20,7 @@ from scoring.messages import Says
 from scoring.papers import imagenet
 from scoring.text import gettext
 from scoring.trunk import fetching, tensors
+from scoring.trunk.extractors import EXTRACTORS
 from scoring.trunk.specs import DEFAULT_TRUNK, TrunkSpec
 
 # Later wheels carry no models. Only data is read from this one, so its platform does not matter.
@@ -40,6 +41,13 @@ def ensure_weights(trunk: TrunkSpec = DEFAULT_TRUNK) -> None:
         if not tensors.are_present(trunk):
             _fetch_trunk(trunk, downloads)
         shutil.rmtree(downloads, ignore_errors=True)
+
+
+def ensure_trunks(extractors: Iterable[str]) -> None:
+    """Any but the default is fetched only once a recipe that uses it has been chosen."""
+    for trunk in {EXTRACTORS[name].trunk for name in extractors}:
+        if trunk and trunk != DEFAULT_TRUNK:
+            ensure_weights(trunk)
 
 
 def check_weights(trunk: TrunkSpec = DEFAULT_TRUNK) -> None:

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from scoring.download import ensure_trunks
 from scoring.faces import quality
 from scoring.faces.detection import find_faces
 from scoring.faces.geometry import Face, Frame
@@ -101,6 +102,7 @@ def extract_together(analyses: Sequence[Analysis]) -> None:
     """The features that these still lack, with one pass of a trunk for each extractor."""
     for name, extractor in EXTRACTORS.items():
         if lacking := [one for one in analyses if name in one.wanted_extractors - set(one.extracted)]:
+            ensure_trunks([name])
             head: Stage[Any] = PROFILE_FRAME if extractor.in_profile else FACE
             cuts = np.array([extractor.cut(one.pixels, one[head]) for one in lacking])
             for one, features in zip(lacking, extractor.of_cuts(cuts), strict=True):
@@ -221,6 +223,7 @@ def _shape_inputs(analysis: Analysis) -> np.ndarray:
 
 def _heatmap(analysis: Analysis) -> Heatmap:
     assert analysis.model
+    ensure_trunks(analysis.model.extractors)
     return analysis.model.heatmap(analysis.pixels, analysis[FACE], _inputs(analysis))
 
 

@@ -1,6 +1,7 @@
 """What can be trained."""
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from scoring.models.targets import MAIN, Target
 from scoring.papers.catalogue import NETWORKS
@@ -24,7 +25,13 @@ class Recipe:
 
     @property
     def parameters(self) -> int:
-        return NETWORKS[self.name].parameters if self.is_network else trunk_of(self.extractors[0]).parameters
+        if self.is_network:
+            return NETWORKS[self.name].parameters
+        return sum(trunk_of(own[0]).parameters for own in self.by_trunk)
+
+    @property
+    def by_trunk(self) -> list[tuple[str, ...]]:
+        return [tuple(own) for _, own in groupby(self.extractors, trunk_of)]
 
     @property
     def is_network(self) -> bool:
@@ -41,6 +48,7 @@ RECIPES = {
     for recipe in (
         Recipe("fast", ("standard",), _("One pass of the frozen trunk")),
         Recipe("accurate", ("standard", "tight-mirrored"), _("A second pass, on a tighter and mirrored crop")),
+        Recipe("best", ("standard", "large"), _("A second, larger trunk, which is a download of 1.3 GB")),
         *(Recipe(name, (PIXELS,), entry.description) for name, entry in NETWORKS.items()),
     )
 }

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from beautyclinic.measuring import references
 from beautyclinic.measuring.measured import MeasuredFace
-from scoring.landmarks.changes import MeasureChange
+from beautyclinic.measuring.pairs import Pair
 from scoring.landmarks.measures import Measure
 from scoring.landmarks.readings import Reading, Readout, amount
 from scoring.landmarks.references import Range
@@ -24,7 +24,7 @@ PLAIN = {
     "facial_convexity": _("Curve of the profile"),
     "nasolabial_angle": _("Angle between nose and lip"),
     "lower_lip_to_e_line": _("Lower lip, against nose and chin"),
-    "nasofacial_angle": _("Slope of the nose"),
+    "nasofacial_angle": _("Nose, against forehead and chin"),
 }
 
 
@@ -66,25 +66,27 @@ def foremost(findings: list[Finding]) -> list[Finding]:
 
 def for_patient(readout: Readout) -> list[Plain]:
     found = (readout.readings[name] for name in MAIN if name in readout.readings)
-    return [Plain(one.name, [_unless_slight(one)]) for one in found]
+    return [Plain(one.name, [in_plain_words(one.measure, one.value, one.margin)]) for one in found]
 
 
-def changes_for_patient(changes: dict[str, MeasureChange]) -> list[Plain]:
-    return [
-        Plain(name, [in_plain_words(one.measure, end) for end in (one.before, one.after)], remark)
-        for name in MAIN
-        if (one := changes.get(name))
-        for remark in [gettext("A clear change") if one.real else gettext("No clear change")]
-    ]
+def changes_for_patient(pair: Pair) -> list[Plain]:
+    """Each end is worded as it is on its own."""
+    found = []
+    for name in (name for name in MAIN if name in pair.changes):
+        change, remark = (
+            pair.changes[name],
+            gettext("A clear change") if pair.changes[name].real else gettext("No clear change"),
+        )
+        margins = (one.margin if (one := face.readout.readings.get(name)) else 0 for face in pair.both)
+        ends = zip((change.before, change.after), margins, strict=True)
+        found.append(Plain(name, [in_plain_words(change.measure, *end) for end in ends], remark))
+    return found
 
 
-def in_plain_words(measure: Measure, value: float) -> str:
+def in_plain_words(measure: Measure, value: float, margin: float = 0) -> str:
+    if measure.sides and measure.sides.neither and abs(value) <= margin:
+        return str(measure.sides.neither)
     if not measure.sides or round(value, 1) == 0:
         return amount(measure, value)
     side = measure.sides.positive if value > 0 else measure.sides.negative
     return gettext("{amount}, {side}").format(amount=amount(measure, abs(value)), side=side)
-
-
-def _unless_slight(one: Reading) -> str:
-    neither = one.measure.sides and one.measure.sides.neither
-    return str(neither) if neither and abs(one.value) <= one.margin else in_plain_words(one.measure, one.value)

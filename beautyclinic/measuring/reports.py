@@ -84,7 +84,7 @@ def comparison_report(pair: Pair, score: comparison.ScoreChange | None) -> Docum
         # xgettext:no-python-format
         panel = _("As the panel would see it: {low:+.2f} to {high:+.2f} (90% interval).")
         document.text(f"{panel.format(low=low, high=high)} {score.basis}")
-        document.text(f"{meaning(score.version)} [{score.version}]", colour=MUTED)
+        document.text(f"{_meaning(score.version)} [{score.version}]", colour=MUTED)
     rows = _grouped(
         (str(one.measure.group), [str(one.measure.label), *one.ends, one.text, one.verdict])
         for one in pair.changes.values()
@@ -108,18 +108,17 @@ def readable(
             document.left_out(caption, str(error))
 
 
-def begun(title: str, patient: Patient) -> Document:
+def blank_for(patient: Patient) -> Document:
     whose = _("Record {record}, born {born}: {name}") if patient.birth_date else _("Record {record}: {name}")
     born, clinic = patient.birth_date and date_format(patient.birth_date), branding.clinic()
     footer = whose.format(record=patient.record_number, born=born, name=patient.name)
-    document = Document(footer, str(clinic), bytes(clinic.logo))
-    document.text(title, 18)
-    document.text(document.footer, 12)
-    return document
+    return Document(footer, str(clinic), bytes(clinic.logo))
 
 
 def _for_the_record(title: str, visits: list[Visit]) -> Document:
-    document = begun(title, visits[0].patient)
+    document = blank_for(visits[0].patient)
+    document.text(title, 18)
+    document.text(document.footer, 12)
     lines = [f"{visit}{f': {visit.procedure}' if visit.procedure else ''}" for visit in visits]
     made = _("For the medical record, made on {day}").format(day=date_format(timezone.localdate()))
     document.text("\n".join([*lines, made]), colour=MUTED)
@@ -137,7 +136,7 @@ def _score(document: Document, state: PhotoState) -> None:
         document.text(f"{part} {shape_basis(one.version)}")
     for warning in one.warning_messages:
         document.text(warning)
-    document.text(f"{meaning(one.version)} [{one.version}]", colour=MUTED)
+    document.text(f"{_meaning(one.version)} [{one.version}]", colour=MUTED)
 
 
 def score_headline(one: Assessment) -> str:
@@ -151,7 +150,7 @@ def change_headline(score: comparison.ScoreChange) -> str:
     return headline.format(before=score.before, after=score.after, verdict=score.verdict_label)
 
 
-def meaning(version: ModelVersion) -> str:
+def _meaning(version: ModelVersion) -> str:
     return _(
         "The score, from 1 to 5, predicts the rating of {raters} ({model}). "
         "It carries their biases, and is neither a diagnosis nor a reason to operate."

@@ -18,7 +18,7 @@ from scoring.landmarks import morph
 
 TALLNESS = 4 / 3  # of a print
 # In a head's units: left, top, right and bottom.
-_EYES, _EYE_IN_PROFILE = (-1.05, -0.27, 1.05, 0.25), (-0.05, -0.22, 0.95, 0.4)
+_EYES, _EYE_IN_PROFILE = (-1.05, -0.27, 1.05, 0.25), (-0.1, -0.38, 1.0, 0.36)
 _MASK, _BYSTANDER = (20, 20, 20), (200, 200, 200)
 
 
@@ -68,7 +68,7 @@ class Aligned:
     def like(self, earlier: "Aligned") -> "Aligned":
         """A profile is laid over the earlier one's forehead. Other views line up by the eyes as they are."""
         if (pair := earlier.pair_with(self)) and pair.in_profile:
-            return replace(self, square=head_square(View(self.photo.view), pair.later_frame))
+            return replace(self, square=head_square(View(self.photo.view), pair.later_frame), head=pair.later_frame)
         return self
 
     @property

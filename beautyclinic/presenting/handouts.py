@@ -5,54 +5,75 @@ from functools import partial
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from beautyclinic.assessments.models import Assessment
+from beautyclinic.assessments.models import Assessment, ModelVersion
 from beautyclinic.assessments.series import Slot
 from beautyclinic.errors import Refused
 from beautyclinic.measuring import findings, reports
 from beautyclinic.measuring.comparison import ScoreChange
 from beautyclinic.measuring.document import MUTED, Document
-from beautyclinic.patients.models import Visit
+from beautyclinic.patients.models import Patient, Visit
 from beautyclinic.presenting.aligning import TALLNESS, Aligned
 from beautyclinic.presenting.visits import Compared
 
 _HEIGHT = 1000
+_TELLING = (
+    (Slot.AT_REST,),
+    (Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT),
+    (Slot.SMILING,),
+    (Slot.OBLIQUE_RIGHT, Slot.OBLIQUE_LEFT),
+)
 _MEASURED = (Slot.AT_REST, Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT)
 
 
 def of_visit(visit: Visit, series: dict[Slot, Aligned], score: Assessment | None) -> Document:
     if not series:
-        raise Refused(_("That visit has no photos to show any more."))
-    document = reports.begun(_("Your photos"), visit.patient)
+        raise Refused(_("There are no photos to show yet."))
+    document = _begun(_("Your photos"), visit.patient)
     document.text(str(visit), colour=MUTED)
     _pictures(document, [(str(slot.label), one) for slot, one in series.items()], 2 if len(series) < 3 else 3)
     faces = [face for slot in _MEASURED if slot in series and (face := series[slot].measured)]
     _figures(document, [_("Measured")], [one for face in faces for one in findings.for_patient(face.readout)])
     if score:
-        document.text(f"{reports.score_headline(score)}\n{reports.meaning(score.version)}", 8.5)
+        _score(document, reports.score_headline(score), score.version)
     return document
 
 
 def of_change(compared: Compared, score: ScoreChange | None) -> Document:
-    """With more than four views, one side stands for both."""
-    whole, visits = compared.whole, (compared.before, compared.after)
+    """One pair stands large, and two more small."""
+    whole, days = compared.whole, [date_format(one.date) for one in (compared.before, compared.after)]
     if not whole:
         raise Refused(_("These visits have no view in common."))
-    for spare in (Slot.OBLIQUE_LEFT, Slot.PROFILE_LEFT):
-        if len(whole) > 4:
-            whole.pop(spare, None)
-    document, days = (
-        reports.begun(_("Before and after"), compared.before.patient),
-        [date_format(one.date) for one in visits],
-    )
-    shown = [(day, one) for pair in whole.values() for day, one in zip(days, pair, strict=True)]
-    _pictures(document, shown, 2 if len(whole) == 1 else 4)
+    slots = [slot for own in _TELLING if (slot := next(filter(whole.__contains__, own), None))][:3]
+    shown = [(f"{slot.label} · {day}", one) for slot in slots for day, one in zip(days, whole[slot], strict=True)]
+    document = _begun(_("Before and after"), compared.before.patient)
+    if len(slots) == 1:
+        _pictures(document, shown, 2)
+    else:
+        large = ((caption, partial(one.pixels, _HEIGHT)) for caption, one in shown[:2])
+        document.pictures(reports.readable(document, large))
+        _pictures(document, shown[2:], 4)
     pairs = [row.pair for row in compared.rows if row.pair and (row.slot in _MEASURED or len(compared.rows) == 1)]
-    _figures(document, [*days, ""], [one for pair in pairs for one in findings.changes_for_patient(pair.changes)])
+    _figures(document, [*days, ""], [one for pair in pairs for one in findings.changes_for_patient(pair)])
     if any(pair.differences for pair in pairs):
         document.text(_("The photos were not taken quite alike, which can look like a change."), 8.5)
     if score:
-        document.text(f"{reports.change_headline(score)}\n{reports.meaning(score.version)}", 8.5)
+        _score(document, reports.change_headline(score), score.version)
     return document
+
+
+def _begun(title: str, patient: Patient) -> Document:
+    document = reports.blank_for(patient)
+    document.text(patient.name, 16)
+    document.text(title, 11, MUTED)
+    return document
+
+
+def _score(document: Document, headline: str, version: ModelVersion) -> None:
+    meaning = _(
+        "The score, from 1 to 5, is a computer's guess at how attractive these raters would find the photo: {raters}."
+    )
+    caution = _("Neither a diagnosis nor a reason to operate.")
+    document.text(f"{headline}\n{meaning.format(raters=version.card['raters'])} {caution}", 8.5)
 
 
 def _pictures(document: Document, captioned: list[tuple[str, Aligned]], abreast: int) -> None:

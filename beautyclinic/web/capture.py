@@ -11,13 +11,14 @@ from django.utils.translation import gettext_lazy as _
 from beautyclinic.accounts import audit
 from beautyclinic.assessments.advice import Advice
 from beautyclinic.assessments.models import Inspection
-from beautyclinic.assessments.series import Slot, chosen_in, filed_in
+from beautyclinic.assessments.series import Slot, chosen_in
 from beautyclinic.assessments.services import photo_states
 from beautyclinic.patients.messages import Did
 from beautyclinic.patients.models import Photo, Visit
 from beautyclinic.presenting.visits import in_time
 from beautyclinic.vault import keys
 from beautyclinic.web.access import Request
+from beautyclinic.web.series import advised
 
 _HOW = {
     Slot.AT_REST: _("Eyes on the lens, lips relaxed."),
@@ -48,7 +49,7 @@ def advice(request: Request, pk: int) -> HttpResponse:
     photos = _viewed(request, pk).photos.all()
     states = {one.photo.pk: one for one in photo_states(photos.select_related("visit__patient"))}
     found = {}
-    for one in filed_in(photos).get(pk, []):
+    for one in advised(photos).get(pk, []):
         if state := states.get(one.photo):
             said = Advice(True, (state.unreadable,)) if state.unreadable else one.advice
             thumbnail = (

@@ -48,6 +48,6 @@ def consult(request: Request, pk: int) -> HttpResponse:
 def _of_row(row: Row) -> Slide:
     heads = [one for one in (row.before, row.after) if one]
     if row.pair:
-        return Slide(row.slot, heads, findings.changes_for_patient(row.pair.changes), bool(row.pair.differences))
+        return Slide(row.slot, heads, findings.changes_for_patient(row.pair), bool(row.pair.differences))
     measured = heads[0].measured if len(heads) == 1 else None
     return Slide(row.slot, heads, findings.for_patient(measured.readout) if measured else [])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -14,11 +15,14 @@ from beautyclinic.assessments.series import Filed, Slot, filed_in
 from beautyclinic.assessments.services import PhotoState, hurry
 from beautyclinic.cases.episodes import days_since_operation, follow_up_in_words
 from beautyclinic.jobs.models import Job
+from beautyclinic.measuring.measured import measured_faces
 from beautyclinic.panel.blinding import states_for
 from beautyclinic.patients import services
 from beautyclinic.patients.models import Patient, Photo, Visit
 from beautyclinic.presenting.visits import in_time
 from beautyclinic.web.access import Request
+from scoring.faces.views import View
+from scoring.landmarks.readings import Withheld
 
 
 class Card(NamedTuple):
@@ -58,10 +62,28 @@ def progress_of(request: Request, patient: Patient) -> tuple[list[PhotoState], s
     return states, f"{len(states)}-{pending}-{measuring}", bool(pending or measuring)
 
 
+def advised(photos: QuerySet[Photo]) -> dict[int, list[Filed]]:
+    """With a turn that only the landmarks show, since it keeps a photo from being measured."""
+    filed = filed_in(photos)
+    frontals = [
+        one.photo for own in filed.values() for one in own if one.slot.view == View.FRONTAL and not one.advice.retake
+    ]
+    faces = measured_faces(Photo.objects.filter(pk__in=frontals))
+    turned = {one.photo.pk for one in faces if Withheld.TURNED_TOO_FAR in one.readout.withheld.values()}
+    sentence = str(Withheld.TURNED_TOO_FAR())
+    return {
+        visit: [
+            one._replace(advice=Advice(True, (*one.advice.sentences, sentence))) if one.photo in turned else one
+            for one in own
+        ]
+        for visit, own in filed.items()
+    }
+
+
 def shown_visits(patient: Patient, states: list[PhotoState]) -> list[ShownVisit]:
     """In order of time."""
     filed, operated = (
-        filed_in(Photo.objects.filter(visit__patient=patient)),
+        advised(Photo.objects.filter(visit__patient=patient)),
         list(patient.operations.values_list("date", flat=True)),
     )
     return [

@@ -7,7 +7,6 @@ from django.shortcuts import render
 
 from beautyclinic.assessments import services as assessments
 from beautyclinic.assessments.models import Assessment, Inspection
-from beautyclinic.assessments.series import filed_in
 from beautyclinic.jobs.models import Job
 from beautyclinic.measuring import following, overlay
 from beautyclinic.measuring.measured import MeasuredFace, measured_face_of
@@ -47,7 +46,7 @@ def photo(request: Request, pk: int) -> HttpResponse:
     )
     if request.GET.get("seen") == "-".join(map(str, seen)):
         return HttpResponse(status=204)
-    visit = series.shown_visit(photo.visit, filed_in(photos).get(photo.visit_id, []), states)
+    visit = series.shown_visit(photo.visit, series.advised(photos).get(photo.visit_id, []), states)
     cards, at = visit.cards, [card.state for card in visit.cards].index(state)
     boxes = state.inspection.candidates if state.inspection and state.inspection.preview else []
     matrix = _framing(state.inspection, measured)

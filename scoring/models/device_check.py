@@ -11,6 +11,8 @@ import numpy as np
 from scoring.models.scorer import Model
 from scoring.trunk import device, runtimes
 from scoring.trunk.extractors import trunk_of
+from scoring.trunk.looks import Runtime
+from scoring.trunk.specs import TrunkSpec
 
 TOLERANCE = 0.02
 _SIZE = 224
@@ -40,20 +42,21 @@ def check(model: Model, crops: np.ndarray) -> Iterator[dict[str, Any]]:
     """Each device and precision at hand, against Keras on the processor in float32."""
     from scoring.trunk.keras_trunk import KerasTrunk
 
-    def scores(features: np.ndarray) -> np.ndarray:
-        return model.head.predict(dict.fromkeys(model.extractors, features))
+    trunks = {name: trunk_of(name) for name in model.extractors}
+    sized = {spec: np.array([cv2.resize(crop, (spec.size, spec.size)) for crop in crops]) for spec in trunks.values()}
 
-    spec = trunk_of(model.extractors[0])
-    crops = np.array([cv2.resize(crop, (spec.size, spec.size)) for crop in crops])
-    expected = scores(KerasTrunk(spec, device.REFERENCE).features(crops))
+    def scores(built: dict[TrunkSpec, Runtime], count: int) -> np.ndarray:
+        features = {spec: runtime.features(sized[spec][:count]) for spec, runtime in built.items()}
+        return model.head.predict({name: features[spec] for name, spec in trunks.items()})
+
+    expected = scores({spec: KerasTrunk(spec, device.REFERENCE) for spec in sized}, len(crops))
     for one in device.at_hand():
-        built = runtimes.build(spec, one)
-        together, times = scores(built.features(crops)), []
-        alone = scores(built.features(crops[:1]))
-        for batch in [crops[:1]] * 5 + [crops]:
+        built, times = {spec: runtimes.build(spec, one) for spec in sized}, []
+        together, alone = scores(built, len(crops)), scores(built, 1)
+        for count in [1] * 5 + [len(crops)]:
             start = time.perf_counter()
-            built.features(batch)
-            times.append(1000 * (time.perf_counter() - start) / len(batch))
+            scores(built, count)
+            times.append(1000 * (time.perf_counter() - start) / count)
         difference = float(np.max(abs(np.append(together - expected, alone - expected[0]))))
         yield {
             "device": one.name,

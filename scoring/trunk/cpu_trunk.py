@@ -39,7 +39,9 @@ class _Operations:
 
     def dense(self, name: str, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
         constant = op.constant(kernel, self._kernels)
-        return lambda x: op.add(op.convert(op.matmul(op.convert(x, self._kernels), constant, False, True), np.float32), bias)
+        return lambda x: op.add(
+            op.convert(op.matmul(op.convert(x, self._kernels), constant, False, True), np.float32), bias
+        )
 
     def normed(self, x: Any) -> Any:
         return op.mvn(x, np.array([2]), True, EPSILON, "inside_sqrt")

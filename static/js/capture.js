@@ -1,5 +1,6 @@
 // The guided camera. A photo is kept on the device first, then sent until the server has it, and then judged.
 import { forget, keep, kept, opened } from "./outbox.js";
+import { drawThumbnail } from "./thumbnail.js";
 
 const RETRY_MS = 2000;
 const PATIENCE_MS = 120_000; // for one photo's upload
@@ -9,13 +10,14 @@ const [video, steps] = [form.querySelector("video"), [...form.querySelectorAll("
 const { key, occasion } = form.dataset;
 const unsent = [];
 const unjudged = new Map(); // a stored photo's address: its step
+const refused = new Map(); // a step: why its last photo was not stored
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 const stepOf = (slot) => steps.find((one) => one.dataset.slot === slot);
 let [current, sending, asking, facing, known] = [null, false, false, "environment", {}];
 
 function say(text, mood = "", step = null) {
   const textContent = step ? interpolate(gettext("%(view)s: %(advice)s"), { view: step.textContent, advice: text }, true) : text;
-  Object.assign(part("verdict"), { textContent, className: mood, hidden: !text });
+  Object.assign(part("verdict"), { textContent: textContent.replaceAll("。 ", "。"), className: mood, hidden: !text });
 }
 
 function goTo(step) {
@@ -23,8 +25,8 @@ function goTo(step) {
   for (const one of steps) one.ariaCurrent = one === step ? "step" : null;
   part("how").firstElementChild.textContent = step.textContent;
   part("how").lastElementChild.textContent = step.dataset.how;
-  part("ghost").hidden = part("ghosting").hidden = !step.dataset.ghost;
-  if (step.dataset.ghost) part("ghost").src = step.dataset.ghost;
+  for (const ghost of part("ghosts").children) ghost.hidden = ghost.dataset.for !== step.dataset.slot;
+  part("ghosting").hidden = !part("ghosts").querySelector(":not([hidden])");
 }
 
 const nextAfter = (step) => [...steps.slice(steps.indexOf(step) + 1), ...steps].find((one) => !one.matches(".good, .waiting"));
@@ -34,7 +36,7 @@ function paint() {
   const awaited = [...unsent.map(({ slot }) => stepOf(slot)), ...unjudged.values()];
   for (const step of steps) {
     const photo = Object.values(known).find((one) => one.chosen && one.slot === step.dataset.slot);
-    step.className = awaited.includes(step) ? "waiting" : !photo ? "" : photo.retake ? "bad" : "good";
+    step.className = awaited.includes(step) ? "waiting" : refused.has(step) ? "bad" : !photo ? "" : photo.retake ? "bad" : "good";
     const picture = step.firstElementChild;
     picture.hidden = !photo?.thumbnail;
     if (photo?.thumbnail && picture.getAttribute("src") !== photo.thumbnail) picture.src = photo.thumbnail;
@@ -64,11 +66,16 @@ async function judge() {
   asking = false;
 }
 
+function refuse(step, cause) {
+  refused.set(step, cause);
+  say(cause, "bad", step);
+}
+
 function announce(address, step) {
   unjudged.delete(address);
   paint();
   const photo = known[address];
-  if (photo?.slot !== step.dataset.slot) return say(gettext("This photo is already stored elsewhere."), "bad", step);
+  if (photo?.slot !== step.dataset.slot) return refuse(step, gettext("This photo is already stored elsewhere."));
   if (photo.retake) return say(`${gettext("Retake it.")} ${photo.sentences.join(" ")}`, "bad", step);
   const done = steps.every((one) => one.matches(".good"));
   if (done && !photo.sentences.length) say(gettext("All six views are taken."), "good");
@@ -89,7 +96,7 @@ async function deliver(photo) {
   const cause = reply?.headers.get("Content-Type")?.startsWith("text/plain") ? await reply.text().catch(() => "") : "";
   // A proxy can turn a broken upload into a refusal, so one is believed only when it is repeated.
   if (cause && [400, 413].includes(reply.status) && (photo.refusals = (photo.refusals ?? 0) + 1) > 2) {
-    say(interpolate(gettext("Not stored. %(cause)s"), { cause }, true), "bad", step);
+    refuse(step, interpolate(gettext("Not stored. %(cause)s"), { cause }, true));
     return true;
   }
   const where = photo.kept ? gettext("Not sent yet. The photos are kept on this device.") : gettext("Not sent yet. Keep this page open.");
@@ -111,10 +118,16 @@ async function send() {
   sending = false;
 }
 
+function queue(photo) {
+  unsent.push(photo);
+  refused.delete(stepOf(photo.slot));
+  drawThumbnail(photo.file, stepOf(photo.slot).querySelector("canvas"));
+}
+
 async function take(file, name, step) {
   const photo = { id: `${Date.now()} ${Math.random()}`, page: location.pathname, occasion, slot: step.dataset.slot, name, file };
   photo.kept = await keep(photo, key).then(() => true, () => false);
-  unsent.push(photo);
+  queue(photo);
   say(gettext("Checking…"), "", step);
   send();
 }
@@ -153,7 +166,7 @@ for (const step of steps) {
     event.preventDefault();
     goTo(step);
     const photo = Object.values(known).find((one) => one.chosen && one.slot === step.dataset.slot);
-    say(photo?.sentences.join(" ") ?? "", photo?.retake ? "bad" : "", step);
+    say(refused.get(step) ?? photo?.sentences.join(" ") ?? "", step.matches(".bad") ? "bad" : "", step);
   };
 }
 part("turn").onclick = () => {
@@ -164,7 +177,7 @@ window.addEventListener("beforeunload", (event) => unsent.length && event.preven
 
 // A visit that was deleted and made again has another address, and is the same occasion.
 const earlier = (await kept().catch(() => [])).filter((photo) => photo.page === location.pathname || photo.occasion === occasion);
-for (const photo of earlier) await opened(photo, key).then((whole) => unsent.push({ ...whole, kept: true }), () => {});
+for (const photo of earlier) await opened(photo, key).then((whole) => queue({ ...whole, kept: true }), () => {});
 await refresh();
 for (const [address, photo] of Object.entries(known)) if (photo.pending) unjudged.set(address, stepOf(photo.slot));
 paint();

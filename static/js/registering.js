@@ -1,5 +1,6 @@
 // A new patient's photos wait here until the record is saved, so a slip in the form does not lose them.
 import { cardFor, takeFiles, upload } from "./upload.js";
+import { drawThumbnail } from "./thumbnail.js";
 
 const part = (id) => document.getElementById(id);
 const form = part("registering");
@@ -12,6 +13,8 @@ takeFiles(form, (files) => {
     const remove = Object.assign(document.createElement("button"), { type: "button", className: "bare", textContent: gettext("Remove") });
     remove.onclick = () => waiting.delete(card) && card.remove();
     card.firstElementChild.append(remove);
+    card.prepend(Object.assign(document.createElement("canvas"), { width: 200, height: 200, hidden: true }));
+    drawThumbnail(file, card.firstElementChild);
     waiting.set(card, file);
   }
 });
@@ -40,7 +43,7 @@ form.addEventListener("submit", async (event) => {
   say("");
   const saved = await savePatient(event.submitter).catch(() => say(gettext("Check the connection and try again.")));
   if (!saved) return (busy = false);
-  for (const piece of [part("saving"), form.querySelector(".drop"), ...form.querySelectorAll(".card button")]) piece.hidden = true;
+  for (const piece of [part("saving"), form.querySelector(".drop"), ...form.querySelectorAll(".card button, .errorlist")]) piece.hidden = true;
   const stored = await Promise.all([...waiting].map(([card, file]) => upload(saved.upload, form, file, card)));
   if (stored.every(Boolean)) return location.assign(saved.onward);
   part("saved").hidden = false;

@@ -78,7 +78,7 @@ def test_a_photographer_captures_a_series_loses_nothing_offline_and_reaches_no_s
     for name in ("Test patient", "New visit"):
         page.get_by_role("link", name=name).tap()
     page.get_by_role("button", name="Take photos").tap()
-    expect(page.locator("#ghost")).to_have_attribute("src", "/photos/1/image/preview/")
+    expect(page.locator("#ghosts img:visible")).to_have_attribute("src", "/photos/1/image/preview/")
 
     shoot(page, "blurred", "frontal")
     expect(page.locator("#verdict")).to_contain_text("Retake it. The face is blurred")

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 from scoring import weights
 from scoring.errors import BundleError, WeightsError
 from scoring.images.decode import Picture
 from scoring.landmarks.shape_inputs import ASYMMETRIES
-from scoring.models import bundle
+from scoring.models import bundle, typical
 from scoring.models.shape import SHAPE
 from scoring.pipeline import SCORE, Analysis
 from scoring.trunk import device, runtimes, tensors
@@ -50,10 +50,9 @@ def test_the_text_tower_matches_the_reference_implementation():
     assert directions.mean(axis=0)[::12] == pytest.approx(REFERENCE["mean_text_direction"], abs=2e-5)
 
 
-@pytest.mark.parametrize("spec", TRUNKS.values(), ids=TRUNKS)
 @pytest.mark.weights
-def test_a_spec_describes_its_weights(spec):
-    tower = tensors.image_tower(spec)
+def test_the_default_spec_describes_its_weights():
+    tower = tensors.image_tower(spec := SIGLIP_BASE)
     assert sum(tensor.size for tensor in tower.values()) == spec.parameters
     assert tower["embeddings.position_embedding.weight"].shape == (spec.grid**2, spec.width)
 
@@ -63,6 +62,14 @@ def test_altered_weights_are_refused(tmp_path, monkeypatch):
     save_file({"other": np.zeros(3)}, tensors.tower_file(SIGLIP_BASE))
     with pytest.raises(WeightsError, match="damaged"):
         tensors.image_tower(SIGLIP_BASE)
+
+
+@pytest.mark.parametrize("name", [name for name, one in EXTRACTORS.items() if one.trunk])
+def test_what_is_shipped_for_a_trunk_has_its_shape(name):
+    spec = EXTRACTORS[name].trunk
+    assert tensors.text_directions(spec).shape == (8, spec.width)
+    assert steadiness.read(name, "directions").shape[1:] == spec.shape
+    assert EXTRACTORS[name].in_profile or typical.shipped()[1][name].shape[1:] == spec.shape
 
 
 def test_every_released_extractor_is_still_there():
@@ -79,15 +86,35 @@ def small_trunk(tmp_path, monkeypatch):
     }
     layout = {"size": 48, "patch": 8, "width": 24, "heads": 2, "blocks": 7, "first_kept_block": 6}
     identity = {"name": "test/small", "file_stem": "small", "digest": weights.digest(tower)}
+    identity["pooling_digest"] = weights.digest(
+        {name: one for name, one in tower.items() if name.startswith(tensors.POOLING)}
+    )
     spec = replace(SIGLIP_BASE, **identity, **layout, face_tokens=(slice(2, 5), slice(1, 5)))
     for path in weights.folder().glob("*.*"):
         (tmp_path / path.name).symlink_to(path)
     monkeypatch.setenv("BEAUTYCLINIC_MODELS", str(tmp_path))
     save_file(tower, tensors.tower_file(spec))
-    save_file({"directions": rng.normal(size=(2, 24))}, tensors.directions_file(spec))
+    save_file(load_file(tensors.DIRECTIONS) | {"small": rng.normal(size=(2, 24))}, tmp_path / "directions")
+    monkeypatch.setattr(tensors, "DIRECTIONS", tmp_path / "directions")
     monkeypatch.setitem(TRUNKS, spec.name, spec)
     monkeypatch.setitem(EXTRACTORS, "small", replace(STANDARD, trunk=spec))
     return spec
+
+
+@pytest.mark.weights
+def test_a_compiled_trunk_is_kept_and_made_again_when_it_is_altered(small_trunk, tmp_path, monkeypatch):
+    crops = np.random.default_rng(0).integers(0, 256, (1, 48, 48, 3), np.uint8)
+    first = runtimes.build(small_trunk, device.REFERENCE).features(crops)
+    [kept] = tmp_path.glob("small-*.graph")
+    with monkeypatch.context() as patched:
+        patched.delattr("scoring.trunk.cpu_trunk.image_tower")
+        assert runtimes.build(small_trunk, device.REFERENCE).features(crops) == pytest.approx(first)
+    content = bytearray(kept.read_bytes())
+    content[2000:4000] = bytes(2000)
+    kept.unlink()
+    kept.write_bytes(content)
+    assert runtimes.build(small_trunk, device.REFERENCE).features(crops) == pytest.approx(first)
+    assert [path.read_bytes() == content for path in tmp_path.glob("small-*.graph")] == [False]
 
 
 @pytest.mark.weights

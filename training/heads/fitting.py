@@ -6,6 +6,7 @@ informs it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,12 @@ class _Candidate:
 def fit(examples: Examples, recipe: Recipe, base: Model | None = None, unseen: np.ndarray | None = None) -> Fitted:
     """`unseen` marks the examples that the base has not seen: only their errors are honest."""
     unseen = np.ones(len(examples), bool) if unseen is None else unseen
-    plain, linear = standardiser(examples, recipe.extractors), len(examples) <= LINEAR_UP_TO
+    plain, linear = [standardiser(examples, own) for own in recipe.by_trunk], len(examples) <= LINEAR_UP_TO
     family, tolerances = (_linear, LINEAR_TOLERANCES) if linear else (_kernel, KERNEL_TOLERANCES)
-    candidates = {one: family(Problem(examples, damped(plain, one), base, unseen, recipe.target)) for one in tolerances}
+    problems = (
+        (one, Problem(examples, [damped(own, one) for own in plain], base, unseen, recipe.target)) for one in tolerances
+    )
+    candidates = {one: family(problem) for one, problem in problems}
     tolerance, best = min(candidates.items(), key=lambda item: item[1].choice.loss)
     solution, shape, problem = best.choice.solution, best.choice.shape, best.problem
     head = problem.completed(best.head(), best.dual, shape)
@@ -104,33 +108,44 @@ def standardiser(examples: Examples, extractors: tuple[str, ...]) -> Standardise
 
 
 def _linear(problem: Problem) -> _Candidate:
-    examples, columns, standardise = problem.examples, problem.columns, problem.standardise
-    z = standardise(examples.all_features, examples.rows).astype(np.float64)
-    moves = problem.checks.moves(standardise) @ z.T / z.shape[1] + problem.column_moves @ columns.T
+    examples, columns = problem.examples, problem.columns
+    parts = [(one, share, one(examples.all_features, examples.rows).astype(np.float64)) for one, share in problem.parts]
+    moves = sum(share * problem.checks.moves(one) @ z.T / z.shape[1] for one, share, z in parts)
+    kernel = sum(share * z @ z.T / z.shape[1] for _, share, z in parts)
     choice = problem.choose(
-        Spectrum.of_kernel(z @ z.T / z.shape[1] + columns @ columns.T), moves, LINEAR_PENALTIES, LINEAR_MOVEMENT
+        Spectrum.of_kernel(kernel + columns @ columns.T),
+        moves + problem.column_moves @ columns.T,
+        LINEAR_PENALTIES,
+        LINEAR_MOVEMENT,
     )
-    assert standardise.damper
-    slopes = standardise.damper(choice.solution.dual[None] @ z / z.shape[1]).reshape(standardise.sd.shape)
-    slopes /= standardise.sd
-    head = Head(-float(np.sum(slopes * standardise.mean)), dict(zip(standardise.extractors, slopes, strict=True)))
+    head = Head(0)
+    for one, share, z in parts:
+        assert one.damper
+        slopes = one.damper(choice.solution.dual[None] @ z / z.shape[1]).reshape(one.sd.shape) / one.sd
+        head = head.plus(Head(-float(np.sum(slopes * one.mean)), dict(zip(one.extractors, slopes, strict=True))), share)
     return _Candidate(problem, choice, choice.solution.dual, lambda: head)
 
 
-def _kernel(problem: Problem) -> _Candidate:
-    def rounded(some: Examples) -> np.ndarray:  # to the precision at which a bundle stores them
-        parts = [standardise(chunk.all_features, chunk.rows).astype(np.float16) for chunk in some.chunks()]
-        return np.concatenate(parts, dtype=np.float32)
+def _rounded(standardise: Standardiser, examples: Examples) -> np.ndarray:
+    """To the precision at which a bundle stores them."""
+    parts = [standardise(chunk.all_features, chunk.rows).astype(np.float16) for chunk in examples.chunks()]
+    return np.concatenate(parts, dtype=np.float32)
 
-    examples, standardise, exact = problem.examples, problem.standardise, len(problem.examples) <= EXACT_UP_TO
+
+def _kernel(problem: Problem) -> _Candidate:
+    examples, exact = problem.examples, len(problem.examples) <= EXACT_UP_TO
     anchors = examples if exact else examples[np.random.default_rng(0).choice(len(examples), CENTRES, replace=False)]
-    # The columns enter scaled by GAMMA, as the features do in this kernel.
-    centres, columns = rounded(anchors), problem.columns * np.sqrt(GAMMA)
-    kernel = similarity(centres, centres, GAMMA)
-    moves = problem.checks.moves(lambda features: similarity(standardise(features), centres, GAMMA))
+    parts = [(one, np.float32(share), _rounded(one, anchors)) for one, share in problem.parts]
+
+    def to_anchors(standardised: Callable[[Standardiser], np.ndarray]) -> Any:
+        return sum(share * similarity(standardised(one), centres, GAMMA) for one, share, centres in parts)
+
+    kernel: Any = sum(share * similarity(centres, centres, GAMMA) for _, share, centres in parts)
+    moves = problem.checks.moves(lambda features: to_anchors(lambda one: one(features)))
+    columns = problem.columns * np.sqrt(GAMMA)  # scaled as the features are in this kernel
     column_moves = problem.column_moves * np.sqrt(GAMMA) @ columns.T
     if exact:
-        centres = centres[:0].copy()  # their memory is needed
+        parts.clear()  # their memory is needed
         kernel += (columns @ columns.T).astype(np.float32)
         choice = problem.choose(Spectrum.of_kernel(kernel), moves + column_moves, KERNEL_PENALTIES, KERNEL_MOVEMENT)
         weights = choice.solution.dual
@@ -141,13 +156,15 @@ def _kernel(problem: Problem) -> _Candidate:
         design[:, CENTRES:] = columns
         for start in range(0, len(examples), 1024):
             rows = slice(start, start + 1024)
-            design[rows, :CENTRES] = similarity(rounded(examples[rows]), centres, GAMMA) @ whiten
+            design[rows, :CENTRES] = to_anchors(partial(_rounded, examples=examples[rows])) @ whiten
         moves = moves @ whiten @ design[:, :CENTRES].T
         choice = problem.choose(Spectrum.of_design(design), moves + column_moves, KERNEL_PENALTIES, KERNEL_MOVEMENT)
         weights = whiten @ (choice.solution.dual @ design)[:CENTRES]
-    return _Candidate(
-        problem,
-        choice,
-        choice.solution.dual * GAMMA,
-        lambda: Head(0, kernels=(Kernel(standardise, GAMMA, rounded(anchors), weights),)),
-    )
+
+    def head() -> Head:
+        return Head(
+            0,
+            kernels=tuple(Kernel(one, GAMMA, _rounded(one, anchors), share * weights) for one, share in problem.parts),
+        )
+
+    return _Candidate(problem, choice, choice.solution.dual * GAMMA, head)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -36,13 +36,22 @@ class Problem:
     """`unseen` marks the examples that the base has not seen: only their errors are honest."""
 
     def __init__(
-        self, examples: Examples, standardise: Standardiser, base: Model | None, unseen: np.ndarray, target: Target
+        self,
+        examples: Examples,
+        standardisers: list[Standardiser],
+        base: Model | None,
+        unseen: np.ndarray,
+        target: Target,
     ) -> None:
-        self.examples, self.standardise, self._unseen = examples, standardise, unseen
-        texts = _text_heads(standardise.extractors[0])
+        self.examples, self._unseen = examples, unseen
+        # One for each trunk, with its share of the kernel, which is its share of the features.
+        self.parts = [(one, one.sd.size / sum(other.sd.size for other in standardisers)) for one in standardisers]
+        texts = [head for one in standardisers for head in _text_heads(one.extractors[0])]
         text_weight = TEXT_WEIGHT if target.question == ATTRACTIVENESS else 0  # which is what the texts speak of
         given, variances = [*texts, base.head] if base else texts, [text_weight / len(texts)] * len(texts)
-        self._hints = [one if base and base.shape and one is base.head else steadied(one, standardise) for one in given]
+        self._hints = [
+            one if base and base.shape and one is base.head else reduce(steadied, standardisers, one) for one in given
+        ]
         # Scaled as they were given, so that what steadying took from a hint is not blown up again.
         spreads = _predicted(given, examples).std(axis=0) + 1e-9
         self._scale = np.sqrt([*variances, BASE_WEIGHT] if base else variances) / spreads
@@ -54,7 +63,8 @@ class Problem:
         # Profiles differ far more than their measurements err, so each one's own shape says as much as its deformity.
         known = CONDITION in examples.all_features and not target.in_profile
         self._conditions = examples.all_features[CONDITION][examples.rows] if known else None
-        self.checks = steadying.Checks({*standardise.extractors, *(base.extractors if base else ())})
+        own = [name for one in standardisers for name in one.extractors]
+        self.checks = steadying.Checks({*own, *(base.extractors if base else ())})
         hint_moves = np.column_stack([self.checks.moves(hint.predict) for hint in self._hints])
         self.column_moves = np.pad(hint_moves * self._scale, [(0, 0), (0, 1)])
 

@@ -69,6 +69,10 @@ def test_what_a_patient_sees_has_no_score_heatmap_or_other_patient_and_visits_li
     assert "no photos to show" in as_doctor.get(f"{record}consult/", {"visit": other.visit_id}).text
     assert "Somebody Else" in as_doctor.get(record).text
 
+    slides = (as_doctor.get(f"{record}consult/", query).context["slides"] for query in ({}, {"paired": "on"}))
+    alone, paired = ([one.figures[-1] for one in own[0].findings if "mm" not in one.figures[-1]] for own in slides)
+    assert alone == paired != []
+
     first, second = (picture(as_doctor.get(f"/photos/{one.pk}/aligned/"))[350:750, 350:750] for one in (before, after))
     assert np.corrcoef(first.ravel(), second.ravel())[0, 1] > 0.97
     timeline = as_doctor.get(record, {"plot": "alar_width"}).context["timeline"]
