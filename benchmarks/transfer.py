@@ -1,4 +1,4 @@
-"""Transfer to 15-rater London panels. Usage: python -m benchmarks.transfer DATA_DIR CACHE_DIR [FIRST_SEED]"""
+"""Transfer to 15-rater London panels. Usage: python -m benchmarks.transfer DATA_DIR CACHE_DIR [FIRST_SEED [RECIPE]]"""
 
 import sys
 from collections import defaultdict
@@ -63,8 +63,8 @@ def share_better(panels: list[Examples], recipe: Recipe, base: Bundle) -> float:
     return float(np.mean([judge(panel, transfer(panel, recipe, known), {}).verdict == BETTER for panel in panels]))
 
 
-def main(data: Path, folder: Path, first_seed: int) -> None:
-    recipe, matrix = RECIPES["fast"], datasets.london_matrix(data / "london")[1]
+def main(data: Path, folder: Path, first_seed: int = 0, name: str = "fast") -> None:
+    recipe, matrix = RECIPES[name], datasets.london_matrix(data / "london")[1]
     cache = Cache(folder, "public data")
     base = pretrain(datasets.scut(data / "SCUT-FBP5500"), recipe, Workspace(cache, cache))
     faces = extract(datasets.london(data / "london"), recipe.extractors, cache).examples
@@ -84,4 +84,4 @@ def main(data: Path, folder: Path, first_seed: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 0)
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:4]), *sys.argv[4:])  # type: ignore[arg-type]

@@ -16,6 +16,8 @@ class Recipe:
     extractors: tuple[str, ...]
     description: Label
     target: Target = MAIN
+    # What fitting's checks may move a kernel's score by, as a root mean square. Each changes many things at once.
+    kernel_movement: float = 0.08
 
     def suits(self, target: Target) -> bool:
         return target == MAIN or self.name == DEFAULT or not (self.is_network or target.in_profile)
@@ -48,7 +50,13 @@ RECIPES = {
     for recipe in (
         Recipe("fast", ("standard",), _("One pass of the frozen trunk")),
         Recipe("accurate", ("standard", "tight-mirrored"), _("A second pass, on a tighter and mirrored crop")),
-        Recipe("best", ("standard", "large"), _("A second, larger trunk, which is a download of 1.3 GB")),
+        # Its trunk minds a single change less. At this, one moves it as far as it does a kernel on the first trunk.
+        Recipe(
+            "best",
+            ("standard", "large"),
+            _("A second, larger trunk, which is a download of 1.3 GB"),
+            kernel_movement=0.1,
+        ),
         *(Recipe(name, (PIXELS,), entry.description) for name, entry in NETWORKS.items()),
     )
 }

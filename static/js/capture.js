@@ -169,6 +169,7 @@ for (const step of steps) {
     say(refused.get(step) ?? photo?.sentences.join(" ") ?? "", step.matches(".bad") ? "bad" : "", step);
   };
 }
+video.onresize = () => part("ghosts").style.setProperty("--aspect", video.videoWidth / video.videoHeight);
 part("turn").onclick = () => {
   facing = facing === "user" ? "environment" : "user";
   openCamera();

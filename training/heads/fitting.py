@@ -32,7 +32,7 @@ GAMMA = 0.25
 LINEAR_TOLERANCES, KERNEL_TOLERANCES = (60, 20, 7), (4, 1)
 # What the checks may move a score by, as a root mean square. Each changes many things at once: one change then moves it
 # by about 0.04.
-LINEAR_MOVEMENT, KERNEL_MOVEMENT = 0.07, 0.08
+LINEAR_MOVEMENT = 0.07
 LINEAR_PENALTIES = (*np.geomspace(0.1, 6.4, 37).round(3).tolist(), 12.8, 100)
 KERNEL_PENALTIES = (*np.geomspace(0.025, 3.2, 29).round(3).tolist(), 6.4, 20)
 
@@ -56,7 +56,9 @@ def fit(examples: Examples, recipe: Recipe, base: Model | None = None, unseen: n
     """`unseen` marks the examples that the base has not seen: only their errors are honest."""
     unseen = np.ones(len(examples), bool) if unseen is None else unseen
     plain, linear = [standardiser(examples, own) for own in recipe.by_trunk], len(examples) <= LINEAR_UP_TO
-    family, tolerances = (_linear, LINEAR_TOLERANCES) if linear else (_kernel, KERNEL_TOLERANCES)
+    family, tolerances = (
+        (_linear, LINEAR_TOLERANCES) if linear else (partial(_kernel, most=recipe.kernel_movement), KERNEL_TOLERANCES)
+    )
     problems = (
         (one, Problem(examples, [damped(own, one) for own in plain], base, unseen, recipe.target)) for one in tolerances
     )
@@ -132,7 +134,7 @@ def _rounded(standardise: Standardiser, examples: Examples) -> np.ndarray:
     return np.concatenate(parts, dtype=np.float32)
 
 
-def _kernel(problem: Problem) -> _Candidate:
+def _kernel(problem: Problem, most: float) -> _Candidate:
     examples, exact = problem.examples, len(problem.examples) <= EXACT_UP_TO
     anchors = examples if exact else examples[np.random.default_rng(0).choice(len(examples), CENTRES, replace=False)]
     parts = [(one, np.float32(share), _rounded(one, anchors)) for one, share in problem.parts]
@@ -147,7 +149,7 @@ def _kernel(problem: Problem) -> _Candidate:
     if exact:
         parts.clear()  # their memory is needed
         kernel += (columns @ columns.T).astype(np.float32)
-        choice = problem.choose(Spectrum.of_kernel(kernel), moves + column_moves, KERNEL_PENALTIES, KERNEL_MOVEMENT)
+        choice = problem.choose(Spectrum.of_kernel(kernel), moves + column_moves, KERNEL_PENALTIES, most)
         weights = choice.solution.dual
     else:
         among = Spectrum.of_kernel(kernel.astype(np.float64))
@@ -158,7 +160,7 @@ def _kernel(problem: Problem) -> _Candidate:
             rows = slice(start, start + 1024)
             design[rows, :CENTRES] = to_anchors(partial(_rounded, examples=examples[rows])) @ whiten
         moves = moves @ whiten @ design[:, :CENTRES].T
-        choice = problem.choose(Spectrum.of_design(design), moves + column_moves, KERNEL_PENALTIES, KERNEL_MOVEMENT)
+        choice = problem.choose(Spectrum.of_design(design), moves + column_moves, KERNEL_PENALTIES, most)
         weights = whiten @ (choice.solution.dual @ design)[:CENTRES]
 
     def head() -> Head:
