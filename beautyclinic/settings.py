@@ -216,6 +216,7 @@ JOB_KINDS = {
 }
 # These can take minutes, so their worker runs each kind in a thread of its own, beside the rest of its queue.
 JOBS_APART = ["import", "rescore", "review", "remeasure"]
+JOBS_LAST = ["heatmap"]  # among equally urgent ones: a series should be measured before its slowest picture is drawn
 JOB_BATCHES = {"photo": "beautyclinic.analysing.photos.begin_together"}
 JOB_CHORES = {
     "general": ["beautyclinic.imports.staged.discard_old", "beautyclinic.files.settle_due"],

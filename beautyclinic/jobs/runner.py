@@ -69,6 +69,8 @@ def due(jobs: QuerySet[Job], batch: int = 1) -> list[Job]:
     queued = jobs.filter(status=Job.Status.QUEUED).order_by("priority", "id")
     if not (job := queued.first()):
         return []
+    if job.kind in settings.JOBS_LAST:
+        job = queued.filter(priority=job.priority).exclude(kind__in=settings.JOBS_LAST).first() or job
     # A job that has failed before goes alone, so that it cannot take others down with it.
     if batch == 1 or job.kind not in settings.JOB_BATCHES or job.attempts:
         return [job]

@@ -42,7 +42,15 @@ class _Layers:
 
     def doubled(self, x: Any) -> Any:
         return op.interpolate(
-            x, np.float32([2, 2]), "nearest", "scales", None, None, "asymmetric", "floor", axes=np.array([2, 3])
+            x,
+            np.array([2, 2], np.float32),
+            "nearest",
+            "scales",
+            None,
+            None,
+            "asymmetric",
+            "floor",
+            axes=np.array([2, 3]),
         )
 
 

@@ -37,5 +37,5 @@ def assign(mean_shape: np.ndarray, windows: tuple[Window, ...] = WINDOWS, room: 
 
 def standardised(crops: np.ndarray) -> np.ndarray:
     """Each crop's brightness, colour cast and contrast taken out."""
-    means, sds = np.float32([cv2.meanStdDev(crop) for crop in crops]).transpose(1, 0, 3, 2)[:, :, None]
+    means, sds = np.array([cv2.meanStdDev(crop) for crop in crops], np.float32).transpose(1, 0, 3, 2)[:, :, None]
     return (crops - means) / (np.sqrt(np.mean(sds**2, axis=-1, keepdims=True)) + 4)

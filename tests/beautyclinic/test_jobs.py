@@ -101,6 +101,16 @@ def test_bulk_work_goes_in_small_batches_and_after_a_doctors_photos(settings):
     assert len(runner.due(Job.objects.filter(priority=services.LATER), 16)) == 4
 
 
+def test_a_heatmap_waits_for_measurements_but_not_for_bulk_work():
+    Job.objects.all().delete()
+    for kind, priority in (("photo", services.LATER), ("heatmap", services.SOON), ("landmarks", services.SOON)):
+        Job.objects.create(kind=kind, key=1, queue="scoring", priority=priority)
+    for kind in ("landmarks", "heatmap", "photo"):
+        [job] = runner.due(Job.objects.all())
+        assert job.kind == kind
+        job.delete()
+
+
 def test_an_invitations_link_stays_out_of_the_log():
     record = logging.makeLogRecord({"msg": "Internal Server Error: %s", "args": ("/welcome/a-Secret_1/",)})
     assert DiscreetFormatter().format(record) == "Internal Server Error: /welcome/.../"

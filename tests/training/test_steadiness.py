@@ -48,8 +48,8 @@ def test_a_panels_model_is_steady_and_would_not_be_without_the_directions(
         return probes.on_shipped_faces(fitting.fit(examples, RECIPES["fast"]).model)["movement"]
 
     assert movement() < 0.05
-    for limit in ("LINEAR_MOVEMENT", "KERNEL_MOVEMENT"):
-        monkeypatch.setattr(fitting, limit, 1)
+    monkeypatch.setattr(fitting, "LINEAR_MOVEMENT", 1)
+    monkeypatch.setitem(RECIPES, "fast", replace(RECIPES["fast"], kernel_movement=1))
     monkeypatch.setattr(fitting, "damped", lambda plain, _: steadying.damped(plain, 1e9))
     assert movement() > 0.07
 

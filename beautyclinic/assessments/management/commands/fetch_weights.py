@@ -7,7 +7,8 @@ from beautyclinic.commands import ClinicCommand
 from scoring import weights
 from scoring.download import check_weights, ensure_imagenet, ensure_weights
 from scoring.papers.catalogue import NETWORKS
-from scoring.trunk.specs import SIGLIP_LARGE
+from scoring.trunk.runtimes import runtime
+from scoring.trunk.specs import DEFAULT_TRUNK, SIGLIP_LARGE
 
 
 class Command(ClinicCommand):
@@ -22,6 +23,7 @@ class Command(ClinicCommand):
         if options["networks"]:
             ensure_imagenet(NETWORKS)
         check_weights()
+        runtime(DEFAULT_TRUNK)  # compiles it, which the first score would otherwise wait for
         if options["best"]:
             ensure_weights(SIGLIP_LARGE)
             check_weights(SIGLIP_LARGE)
