@@ -19,7 +19,16 @@ from benchmarks.upload import camera_photo
 from scoring.images.decode import decode
 from scoring.models import bundle
 from scoring.models.shape import SHAPE
-from scoring.pipeline import FACE, SCORE, SHAPE_INPUTS, SIDE_WARNINGS, STAGES, Analysis
+from scoring.pipeline import (
+    FACE,
+    PROFILE_FRAME,
+    PROFILE_LANDMARKS,
+    SCORE,
+    SHAPE_INPUTS,
+    SIDE_WARNINGS,
+    STAGES,
+    Analysis,
+)
 from scoring.trunk import device
 from scoring.trunk.extractors import STANDARD
 from scoring.trunk.keras_trunk import KerasTrunk
@@ -32,7 +41,7 @@ ROUNDS = 3
 def by_stage(new_analysis: Callable[[], Analysis]) -> dict[str, float]:
     analyses, seconds = [new_analysis() for _ in range(7)], {}
     for stage in STAGES[: STAGES.index(SCORE) + 1]:
-        if stage == SIDE_WARNINGS:
+        if stage in (SIDE_WARNINGS, PROFILE_FRAME, PROFILE_LANDMARKS):
             continue
         runs = (one[stage] for one in analyses)
         seconds[stage.name] = median_seconds(partial(next, runs), 5, 2)

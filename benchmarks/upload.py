@@ -1,4 +1,7 @@
-"""From upload to score and heatmap on a live site, and its memory. Usage: python -m benchmarks.upload [PHOTOS]"""
+"""From upload to score and heatmap on a live site, its memory, and the command `score`.
+
+Usage: python -m benchmarks.upload [PHOTOS]
+"""
 
 import os
 import statistics
@@ -12,7 +15,7 @@ import django
 import numpy as np
 from PIL import Image
 
-from benchmarks.timing import forward_passes
+from benchmarks.timing import forward_passes, median_seconds
 
 TIMED = 20
 
@@ -57,10 +60,13 @@ def main(count: int) -> None:
             statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
             peak = max(int(text.split("VmHWM:")[1].split()[0]) for text in statuses) / 1024
             print(f"{name}: peak {peak:.0f} MB over {count} photos")
+        (photo := Path(folder) / "photo.jpg").write_bytes(content)
+        command = median_seconds(partial(site.run, "score", str(photo)), 5, 1)
     both, _ = forward_passes()
     print(f"VGG16 plus ResNet-50: {both * 1000:.0f} ms. The photo is {len(content) / 2**20:.1f} MB.")
     for name, seconds in zip(("score", "heatmap"), map(statistics.median, zip(*times[3:], strict=True)), strict=True):
         print(f"upload to {name}: {seconds * 1000:.0f} ms, {seconds / both:.2f} x")
+    print(f"the command score: {command * 1000:.0f} ms, {command / both:.1f} x")
 
 
 if __name__ == "__main__":
