@@ -16,13 +16,8 @@ from beautyclinic.presenting.aligning import TALLNESS, Aligned
 from beautyclinic.presenting.visits import Compared
 
 _HEIGHT = 1000
-_TELLING = (
-    (Slot.AT_REST,),
-    (Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT),
-    (Slot.SMILING,),
-    (Slot.OBLIQUE_RIGHT, Slot.OBLIQUE_LEFT),
-)
-_MEASURED = (Slot.AT_REST, Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT)
+_PROFILES = (Slot.PROFILE_RIGHT, Slot.PROFILE_LEFT)
+_TELLING = ((Slot.AT_REST,), _PROFILES, (Slot.SMILING,), (Slot.OBLIQUE_RIGHT, Slot.OBLIQUE_LEFT))
 
 
 def of_visit(visit: Visit, series: dict[Slot, Aligned], score: Assessment | None) -> Document:
@@ -31,7 +26,8 @@ def of_visit(visit: Visit, series: dict[Slot, Aligned], score: Assessment | None
     document = _begun(_("Your photos"), visit.patient)
     document.text(str(visit), colour=MUTED)
     _pictures(document, [(str(slot.label), one) for slot, one in series.items()], 2 if len(series) < 3 else 3)
-    faces = [face for slot in _MEASURED if slot in series and (face := series[slot].measured)]
+    slots = (Slot.AT_REST if Slot.AT_REST in series else Slot.SMILING, *_PROFILES)
+    faces = [face for slot in slots if slot in series and (face := series[slot].measured)]
     _figures(document, [_("Measured")], [one for face in faces for one in findings.for_patient(face.readout)])
     if score:
         _score(document, reports.score_headline(score), score.version)
@@ -52,7 +48,7 @@ def of_change(compared: Compared, score: ScoreChange | None) -> Document:
         large = ((caption, partial(one.pixels, _HEIGHT)) for caption, one in shown[:2])
         document.pictures(reports.readable(document, large))
         _pictures(document, shown[2:], 4)
-    pairs = [row.pair for row in compared.rows if row.pair and (row.slot in _MEASURED or len(compared.rows) == 1)]
+    pairs = [row.pair for row in compared.rows if row.pair and (row.slot != Slot.SMILING or Slot.AT_REST not in whole)]
     _figures(document, [*days, ""], [one for pair in pairs for one in findings.changes_for_patient(pair)])
     if any(pair.differences for pair in pairs):
         document.text(_("The photos were not taken quite alike, which can look like a change."), 8.5)

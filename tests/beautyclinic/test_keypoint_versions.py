@@ -89,7 +89,7 @@ def test_stored_photos_follow_an_activation_and_a_rollback_and_keep_their_correc
     runner.drain(queued)
     assert as_doctor.get(pair).context["groups"]
 
-    assert f"Roll back to {shipped}" in as_admin.get("/models/").text
+    assert f"Roll back to {shipped.plain_name}" in as_admin.get("/models/advanced/").text
     command("activate", shipped.name)
     runner.drain(Job.objects.exclude(kind="heatmap"))
     assert measured_face_of(before).points["pronasale"] == first["pronasale"]

@@ -81,7 +81,7 @@ def test_an_admin_runs_the_study_and_a_doctor_downloads_the_tables(
     admin.get_by_role("button", name="Close study").click()
     admin.get_by_role("link", name="Agreement").click()
     admin.get_by_role("link", name="Symmetry").click()
-    expect(admin.locator("[aria-current=true]")).to_have_text("Symmetry")
+    expect(admin.locator("main [aria-current=true]")).to_have_text("Symmetry")
     at_each_width(admin, "agreement-by-question")
 
     doctor.get_by_role("link", name="Cohorts").click()

@@ -64,7 +64,7 @@ def test_the_earlier_shipped_model_gives_way_once_and_its_scores_stay(earlier, a
     registry.activate(actor=None, version=earlier)
     follow_release()
     assert registry.active() == earlier
-    assert f"{registry.shipped()}</a> is held steady" in as_admin.get("/models/").text
+    assert f"{registry.shipped().plain_name}</a> is held steady" in as_admin.get("/models/").text
 
 
 def test_a_clinics_own_model_stays_is_measured_and_is_refitted_in_one_click(own, as_admin):

@@ -106,6 +106,7 @@ def test_a_photographer_captures_a_series_loses_nothing_offline_and_reaches_no_s
     assert page.evaluate(KEPT) == []
     look(page, "captured")
     page.get_by_role("link", name="Done").tap()
+    page.wait_for_url(re.compile("/patients/1/"))
     expect(page.locator("[data-visit]").first.locator(".gap")).to_have_count(0)
     look(page, "photographers-patient")
 

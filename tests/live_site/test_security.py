@@ -23,7 +23,7 @@ def test_second_factor_token_viewer_status_and_erasure_in_the_browser(tmp_path, 
             page.get_by_label(label).fill(text)
             page.keyboard.press("Enter")
 
-        click("link", "Surgeon")
+        click("link", "Your account")
         click("link", "Set it up")
         look(page, "second-factor")
         enter("Code", f"{totp(base64.b32decode(page.locator('#secret').inner_text().replace(' ', ''))):06}")
@@ -36,7 +36,7 @@ def test_second_factor_token_viewer_status_and_erasure_in_the_browser(tmp_path, 
         look(page, "enter-code")
         enter("Code", recovery)
 
-        click("link", "Surgeon")
+        click("link", "Your account")
         click("link", "New token")
         click("button", "Create")
         program = Visitor(site.url).session

@@ -60,6 +60,7 @@ def consult_and_sketch(page, look):
     expect(page.locator("#consultation")).not_to_have_attribute("hx-get", re.compile(""))
     swipe(page, page.locator("[data-slide=frontal] .heads"), -400, 0)
     expect(page.get_by_role("link", name="Smiling")).to_have_attribute("aria-current", "true")
+    expect(page.locator("[data-slide=smiling]")).to_be_in_viewport(ratio=0.999)  # a tap during a fling only stops it
     page.go_back()
     expect(page.get_by_text("Turn the screen away")).to_be_visible()
     page.get_by_role("link", name="Right profile").tap()
@@ -76,6 +77,7 @@ def consult_and_sketch(page, look):
     look(page, "saved-sketch")
     page.get_by_text("Leave").tap()
     page.get_by_role("link", name="Back to the record").tap()
+    page.wait_for_url("/patients/1/")
 
 
 @pytest.mark.one_deployment
@@ -141,6 +143,7 @@ def test_a_new_patients_series_is_shown_sketched_on_corrected_and_compared_by_to
 
     page.goto(f"{site.url}/patients/1/")
     page.get_by_role("link", name="Compare").tap()
+    page.wait_for_url(re.compile("/compare/"))
     look(page, "visits-compared")
     page.get_by_role("link", name="Compare: Left profile").tap()
     expect(page.locator(".outlines path")).to_have_count(2)

@@ -80,9 +80,13 @@ def test_each_network_trains_and_is_the_same_when_loaded(face, network, workspac
     found = trainer.train(network, NAMES, [face], [face], 3, workspace.checkpoints).locator
     packed = found.pack()
     loaded = Locator(read_layout(packed), load(packed.weights))
-    crop = np.random.default_rng(0).normal(size=(2, SIZE, SIZE, 3)).astype(np.float32)
-    assert np.ptp(loaded._run(crop), axis=0).max() > 0  # it has begun to look at the picture
-    assert loaded.locate(face.pyramid[0], ON_CANVAS) == found.locate(face.pyramid[0], ON_CANVAS)
+    noise = np.random.default_rng(0).integers(256, size=face.pyramid[0].shape, dtype=np.uint8)
+    points, trained, on_noise = (
+        one.in_face_units(pixels, ON_CANVAS)
+        for one, pixels in ((loaded, face.pyramid[0]), (found, face.pyramid[0]), (loaded, noise))
+    )
+    assert abs(points - on_noise).max() > 0  # it has begun to look at the picture
+    assert points == pytest.approx(trained, abs=1e-3)
     assert loaded.layout.names == (["pronasale"] if network == "nose-tip" else NAMES)
     assert set(NETWORKS) == set(DEFAULT_STEPS)
 

@@ -19,7 +19,7 @@ from tests.factories import api, work
 
 JSON = "application/json"
 OPEN_TO = {
-    "doctor": r"(patients(?!-erase)|visits|photos|assessments|operations)-|terms-list get",
+    "doctor": r"(patients(?!-erase)|visits|photos|assessments|operations|sketches)-|terms-list get",
     "admin": r"(studies|runs|models|networks)-|patients-erase|ratings-list get|terms-(detail|list post)",
     "rater": r"panels-|ratings-(undo|image|list post)",
 }

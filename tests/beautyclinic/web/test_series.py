@@ -184,6 +184,7 @@ def test_a_chin_moved_forward_is_a_change_however_the_head_is_held(shot, as_doct
     after = factories.photo(
         saved(moved.resize((1000, 1000))), factories.visit(patient, stage="after", date=date(2025, 1, 1))
     )
+    Photo.objects.update(smiling=False)  # this moved chin is on the edge of being read as a smile
     work()
     for end, y in (("ruler_start", 100), ("ruler_end", 429)):
         correct(as_doctor, before, point=end, x=50, y=y)
