@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from importlib import import_module
@@ -13,6 +14,8 @@ def main() -> None:
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, search)), PYTHONSAFEPATH="1")
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     os.umask(0o077)
+    gc.disable()  # a tenth of the start would go on collecting among modules, which stay
+    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
@@ -20,4 +23,7 @@ def main() -> None:
         import_module("beautyclinic.settings")
     except ImproperlyConfigured as error:  # Django would go on to say that the command is unknown
         sys.exit(str(error))
+    django.setup()
+    gc.freeze()
+    gc.enable()
     execute_from_command_line(["beautyclinic", *sys.argv[1:]])

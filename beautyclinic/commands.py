@@ -17,6 +17,8 @@ from scoring.download import ensure_weights
 from scoring.errors import UserError
 from scoring.findings import UnusablePhoto
 from scoring.text import Text, in_words
+from scoring.trunk.runtimes import load_ahead
+from scoring.trunk.specs import DEFAULT_TRUNK
 from training.progress import Progress
 
 
@@ -92,6 +94,7 @@ class PhotoCommand(ClinicCommand):
         raise NotImplementedError
 
     def run(self, **options: Any) -> None:
+        load_ahead(DEFAULT_TRUNK)
         refused = 0
         for file in options["photos"]:
             try:

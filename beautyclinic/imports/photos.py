@@ -17,10 +17,8 @@ from beautyclinic.imports.planning import Plan
 from beautyclinic.imports.scanning import Depth, Scan, scan
 from beautyclinic.imports.sources import MAX_FILES, Entry
 from beautyclinic.jobs import services as jobs
-from beautyclinic.patients import search
 from beautyclinic.patients import services as patients
 from beautyclinic.patients.intakes import record_trace
-from beautyclinic.patients.models import SearchTerm
 from scoring.errors import UserError
 from training.progress import Progress, silent
 from training.sheets.table import Row
@@ -162,9 +160,7 @@ def _write(writer: writing.Writer, actor: User | None, plan: Plan, originals: di
     for kind, rows in tables.items():
         writer.write(rows)
         writer.afterwards(kind, (row.pk for row in rows))
-    writer.write_beneath(
-        SearchTerm(patient_id=one.pk, term=term) for one in plan.patients for term in search.terms(one.search_text)
-    )
+    writer.write_search_terms(plan.patients)
 
 
 def _storable(filled: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from django.core.files.base import File
 from django.core.files.storage import default_storage
-from django.db import Error, IntegrityError, models
+from django.db import Error, IntegrityError, connection, models
 from django.utils import timezone
 
 from beautyclinic.accounts.models import User
@@ -18,7 +18,8 @@ from beautyclinic.imports import ending, sequels
 from beautyclinic.imports.messages import Says
 from beautyclinic.imports.sources import Entry
 from beautyclinic.jobs import upkeep
-from beautyclinic.patients.models import Importable, Intake
+from beautyclinic.patients import search
+from beautyclinic.patients.models import Importable, Intake, Patient, SearchTerm
 from beautyclinic.steps import in_steps, short_transaction
 from beautyclinic.vault.models import LooseFile
 from training.progress import Progress
@@ -90,11 +91,12 @@ class Writer:
                 row.pk = pk
             self._written += len(page)
 
-    def write_beneath(self, rows: Iterable[models.Model]) -> None:
-        """Of one model, which show only through a hidden row and are deleted with it."""
-        for page in in_steps(rows, 1000):
-            with self._step():
-                type(page[0])._base_manager.bulk_create(page)
+    def write_search_terms(self, patients: Iterable[Patient]) -> None:
+        """They show only through their patient. There are some thirty for each, too many to make models of."""
+        rows = ((one.pk, term) for one in patients for term in search.terms(one.search_text))
+        for page in in_steps(rows, 2000):
+            with self._step(), connection.cursor() as cursor:
+                cursor.executemany(f"INSERT INTO {SearchTerm._meta.db_table} (patient_id, term) VALUES (%s, %s)", page)
 
     def afterwards(self, kind: str, items: Iterable[Any]) -> None:
         for page in in_steps(items, sequels.KINDS[kind][1]):

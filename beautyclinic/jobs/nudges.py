@@ -6,10 +6,7 @@ import signal
 import time
 from collections.abc import Callable
 
-from celery.signals import worker_shutting_down
 from django.conf import settings
-
-from beautyclinic.celery import app
 
 _MARK_BYTES = 8
 
@@ -19,6 +16,8 @@ logger = logging.getLogger(__name__)
 def nudge(queue: str) -> None:
     try:
         if settings.REDIS_URL:
+            from beautyclinic.celery import app  # slow to import, and not needed without Redis
+
             app.send_task("drain", args=[queue], queue=queue, retry=False)
         else:
             with open(_file(queue), "wb", opener=_in_place) as file:
@@ -33,6 +32,10 @@ def listen(queue: str, wake: Callable[[], None], stop: Callable[[], None]) -> No
 
 
 def _listen_to_redis(queue: str, wake: Callable[[], None], stop: Callable[[], None]) -> None:
+    from celery.signals import worker_shutting_down
+
+    from beautyclinic.celery import app
+
     @app.task(name="drain")
     def drain(queue: str) -> None:
         wake()

@@ -20,7 +20,7 @@ def allowed(rows: QuerySet[Learned]) -> QuerySet[Learned]:
 def by_cause(rows: QuerySet[Learned], patients: Collection[int] | None) -> Iterator[tuple[Message, QuerySet[Learned]]]:
     """Those that have lapsed, of these patients or of all. A row may come under several; the first is its cause."""
     rows = rows.exclude(face=None) if patients is None else rows.filter(patient__in=patients)
-    if rows.exclude(pk__in=allowed(rows)).exists():
+    if rows.exists() and rows.exclude(pk__in=allowed(rows)).exists():  # the second query is slow to build
         for cause, condition in _conditions().items():
             yield cause, rows.exclude(pk__in=rows.filter(condition))
 

@@ -37,7 +37,7 @@ class _Operations:
     def __init__(self, narrow: bool) -> None:
         self._kernels = openvino.Type.bf16 if narrow else openvino.Type.f32  # which halves the file and the memory
 
-    def dense(self, name: str, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
+    def dense(self, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
         constant = op.constant(kernel, self._kernels)
         return lambda x: op.add(
             op.convert(op.matmul(op.convert(x, self._kernels), constant, False, True), np.float32), bias

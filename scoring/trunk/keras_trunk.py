@@ -38,7 +38,7 @@ class KerasOperations:
     def __init__(self) -> None:
         self._narrow = keras.config.dtype_policy().compute_dtype
 
-    def dense(self, name: str, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
+    def dense(self, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
         layer = keras.layers.Dense(len(bias), kernel_initializer="zeros")
         layer.build((None, kernel.shape[1]))
         layer.set_weights([kernel.T, bias])

@@ -1,5 +1,7 @@
 """A frozen trunk on the best device at hand. Its runtimes load on first use."""
 
+import threading
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -8,6 +10,8 @@ from scoring.trunk import device
 from scoring.trunk.device import Device
 from scoring.trunk.looks import Runtime
 from scoring.trunk.specs import TrunkSpec
+
+_building = threading.Lock()
 
 
 def build(spec: TrunkSpec, on: Device) -> Runtime:
@@ -20,9 +24,24 @@ def build(spec: TrunkSpec, on: Device) -> Runtime:
     return CpuTrunk(spec, on.precision)
 
 
-@cache
 def runtime(spec: TrunkSpec) -> Runtime:
+    with _building:
+        return _built(spec)
+
+
+@cache
+def _built(spec: TrunkSpec) -> Runtime:
     return build(spec, device.best())
+
+
+def load_ahead(spec: TrunkSpec) -> None:
+    """While the first photo is read."""
+
+    def load() -> None:
+        with suppress(Exception):  # its first user meets the same
+            runtime(spec)
+
+    threading.Thread(target=load).start()
 
 
 def warm_up(spec: TrunkSpec) -> None:

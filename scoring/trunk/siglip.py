@@ -14,7 +14,7 @@ EPSILON = 1e-6
 class Operations(Protocol):
     """On arrays of shape (pictures, tokens, width), which `+` adds."""
 
-    def dense(self, name: str, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
+    def dense(self, kernel: np.ndarray, bias: np.ndarray) -> Callable[[Any], Any]:
         """The kernel has a row for each output."""
 
     def normed(self, x: Any) -> Any:
@@ -38,7 +38,7 @@ class Block:
     def __init__(self, ops: Operations, tensors: Tensors, index: int, heads: int) -> None:
         def dense(part: str, norm: str = "") -> Callable[[Any], Any]:
             name = f"encoder.layers.{index}"
-            return ops.dense(f"{name}.{part}", *weights_of(tensors, f"{name}.{part}", norm and f"{name}.{norm}"))
+            return ops.dense(*weights_of(tensors, f"{name}.{part}", norm and f"{name}.{norm}"))
 
         self._ops, self._heads = ops, heads
         self._projections = [dense(f"self_attn.{part}_proj", "layer_norm1") for part in "qkv"]
@@ -59,7 +59,7 @@ class ImageTower:
         # Whole numbers about zero are exact in bfloat16, so the scaling to -1..1 is moved into the weights.
         kernel, bias = weights_of(tensors, "embeddings.patch_embedding")
         kernel = kernel.transpose(0, 2, 3, 1).reshape(spec.width, -1) / 127.5
-        self._embed = ops.dense("embeddings", kernel, bias + 0.5 * kernel.sum(axis=1))
+        self._embed = ops.dense(kernel, bias + 0.5 * kernel.sum(axis=1))
         self._positions = tensors["embeddings.position_embedding.weight"]
         self._blocks = [Block(ops, tensors, index, spec.heads) for index in range(spec.blocks)]
         self._first_kept = spec.first_kept_block

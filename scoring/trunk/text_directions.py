@@ -52,6 +52,6 @@ def embed(texts: list[str], spec: TrunkSpec, checkpoint: Path, tokenizer: Path) 
     ops = KerasOperations()
     for index in range(spec.blocks):
         tokens = siglip.Block(ops, tensors, index, spec.heads)(tokens)
-    project = ops.dense("head", *siglip.weights_of(tensors, "head", "final_layer_norm"))
+    project = ops.dense(*siglip.weights_of(tensors, "head", "final_layer_norm"))
     embeddings = np.array(project(ops.normed(tokens[:, -1])))
     return embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
