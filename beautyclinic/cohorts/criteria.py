@@ -1,6 +1,6 @@
 """Who is wanted in a cohort."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -40,11 +40,14 @@ def within(value: Any, low: Any, high: Any) -> bool:
     return (low is None or value >= low) and (high is None or value <= high)
 
 
+def texts_in_use() -> Iterable[str]:
+    return Visit.objects.order_by("procedure").values_list("procedure", flat=True).distinct()
+
+
 def procedures_in_use() -> list[Procedure]:
     procedures = Procedures()
     used = Operation.procedures.through.objects.values_list("term", flat=True).distinct()
-    texts = Visit.objects.order_by("procedure").values_list("procedure", flat=True).distinct()
-    found = {*(procedures.listed[pk] for pk in used), *(one for text in texts for one in procedures.in_text(text))}
+    found = {procedures.listed[pk] for pk in used}.union(*map(procedures.in_text, texts_in_use()))
     return sorted(found, key=lambda one: (not one.key.isdecimal(), one.name.casefold()))
 
 

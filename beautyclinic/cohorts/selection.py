@@ -1,20 +1,21 @@
 """Pairs each patient's visits around an operation, and says why the others are left out."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
 
 from dateutil.relativedelta import relativedelta
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils.translation import gettext, gettext_noop
 
 from beautyclinic.assessments.series import Slot, at_rest_in
 from beautyclinic.cases.episodes import Episode, Seen, episodes_of
-from beautyclinic.cases.models import Case, Operation
+from beautyclinic.cases.models import Case, Operation, Total
 from beautyclinic.cases.procedures import Procedures
 from beautyclinic.cohorts.criteria import Criteria, within
+from beautyclinic.cohorts.shortlist import may_fit
 from beautyclinic.patients.models import Patient, Photo, Visit
 from beautyclinic.steps import in_steps
 from training.sheets.durations import DAYS_A_MONTH
@@ -97,9 +98,14 @@ class Cohort:
         return {reason: found[reason] for reason in Reason if reason in found}
 
 
-def select(criteria: Criteria, among: QuerySet[Patient] | None = None) -> Cohort:
-    """A patient counts once, with the first of their operations that fits and can be paired."""
-    cohort, fitting = Cohort(criteria, list(_everybody(among))), {}
+def select(criteria: Criteria, among: Iterable[int] | None = None) -> Cohort:
+    """A patient counts once, with the first of their operations that fits and can be paired.
+
+    Without `among`, of those who may fit.
+    """
+    procedures, fitting = Procedures(), {}
+    patients = list(may_fit(criteria) if among is None else among)
+    cohort = Cohort(criteria, [one for page in in_steps(patients) for one in _members(page, procedures)])
     for member in cohort.everybody:
         judged = [(_misfit(criteria, member, episode), episode) for episode in member.episodes]
         if own := [episode for reason, episode in judged if reason is None]:
@@ -131,8 +137,8 @@ def months_after(episode: Episode, visit: Seen) -> float | None:
     return (visit.date - episode.date).days / DAYS_A_MONTH if episode.date else None
 
 
-def _everybody(among: QuerySet[Patient] | None) -> Iterator[Member]:
-    procedures, visits, own = Procedures(), defaultdict(list), Q() if among is None else Q(patient__in=among)
+def _members(patients: list[int], procedures: Procedures) -> Iterator[Member]:
+    visits, own = defaultdict(list), Q(patient__in=patients)
     columns = ("patient", "pk", "date", "overruled_stage", "stage", "procedure")
     seen = Visit.objects.filter(own).order_by("date", "pk")
     for patient, pk, day, overruled, stage, text in seen.values_list(*columns):
@@ -141,8 +147,8 @@ def _everybody(among: QuerySet[Patient] | None) -> Iterator[Member]:
     for patient, day, term in Operation.objects.filter(own).values_list("patient", "date", "procedures"):
         operations[patient][day] |= {procedures.listed[term]}
     diagnoses = dict(Case.objects.filter(own).values_list("patient", "diagnoses"))
-    patients = Patient.objects.all() if among is None else among
-    for patient in patients.defer("notes", "search_text", "key", "record_key").order_by("pk"):
+    rows = Patient.objects.filter(pk__in=patients).defer("notes", "search_text", "key", "record_key")
+    for patient in rows.order_by("pk"):
         episodes = episodes_of(visits[patient.pk], list(operations[patient.pk].items()), procedures)
         yield Member(patient, diagnoses.get(patient.pk, []), visits[patient.pk], episodes)
 
@@ -172,8 +178,8 @@ def _merits(cohort: Cohort) -> dict[int, tuple[bool, bool, bool]]:
     in_study = set(study.photos.values_list("pk", flat=True)) if study else set()
     for page in in_steps([one.patient.pk for one in cohort.wanted]):
         cohort.photos |= at_rest_in(Photo.objects.filter(visit__patient__in=page))
-    for visit in Visit.objects.filter(totals__isnull=False).values_list("pk", flat=True).distinct():
-        merits[visit] = (False, False, False)
+        reported = Total.objects.filter(visit__patient__in=page).values_list("visit", flat=True)
+        merits |= dict.fromkeys(reported, (False, False, False))
     for visit, photos in cohort.photos.items():
         if photos:
             merits[visit] = (not in_study.isdisjoint(photos.values()), Slot.AT_REST in photos, True)

@@ -110,8 +110,8 @@ def values_of(cohort: Cohort, members: Sequence[Member], every_visit: bool = Fal
 
 def rated_changes(question: Question) -> np.ndarray:
     """After minus before, as the cohort of that study has them."""
-    rated = Patient.objects.filter(pk__in=question.scores.values("photo__visit__patient"))
-    cohort = select(Criteria(study=question.study), rated)
+    rated = Patient.objects.filter(pk__in=question.scores.values("photo__visit__patient")).order_by("pk")
+    cohort = select(Criteria(study=question.study), rated.values_list("pk", flat=True))
     values = Values(cohort.criteria)
     for page in in_steps(cohort.paired):
         _add(values, cohort, page, partial(_rated, questions={question.pk: question}))

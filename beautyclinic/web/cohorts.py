@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import IO
 
 from csp.decorators import csp_update
@@ -11,14 +12,15 @@ from django.shortcuts import render
 from django.utils.translation import gettext
 
 from beautyclinic.cohorts import figures
-from beautyclinic.cohorts.criteria import CriteriaForm
+from beautyclinic.cohorts.criteria import Criteria, CriteriaForm
 from beautyclinic.cohorts.export import Export, record_export
-from beautyclinic.cohorts.paper import Paper, is_blind, require_few_enough
+from beautyclinic.cohorts.paper import MOST_PATIENTS, Paper, is_blind, require_few_enough
 from beautyclinic.cohorts.selection import Cohort, Member, select
+from beautyclinic.cohorts.shortlist import may_fit
 from beautyclinic.downloads import written
 from beautyclinic.errors import Refused
 from beautyclinic.panel.blinding import still_rating
-from beautyclinic.patients.models import Visit
+from beautyclinic.patients.models import Patient, Visit
 from beautyclinic.tables import write_csv, write_xlsx
 from beautyclinic.web.access import Request
 from scoring.images.decode import encode
@@ -32,14 +34,26 @@ def index(request: Request) -> HttpResponse:
     form = CriteriaForm(request.GET)
     context: dict[str, object] = {"form": form}
     if form.is_valid():
-        cohort = select(form.criteria)
-        left_out: list[tuple[object, int, list[Member]]] = [
-            (reason, len(own), own[:NAMED]) for reason, own in cohort.left_out.items()
-        ]
-        context |= {"count": len(cohort.paired), "everybody": len(cohort.everybody), "left_out": left_out}
-        if lacking := cohort.without_frontals:
-            left_out.append((gettext("Compared, but lacking a frontal photo at rest"), len(lacking), lacking[:NAMED]))
+        context |= _found(form.criteria, will_wait="all" in request.GET)
     return render(request, "cohorts/index.html", context)
+
+
+def _found(criteria: Criteria, will_wait: bool) -> dict[str, object]:
+    """It reads no more patients than a page takes, unless the doctor is ready to wait."""
+    everybody = Patient.objects.order_by("pk").values_list("pk", flat=True)
+    total = everybody.count()
+    among = list(
+        islice(everybody if total <= MOST_PATIENTS else may_fit(criteria), None if will_wait else MOST_PATIENTS + 1)
+    )
+    if len(among) > MOST_PATIENTS and not will_wait:
+        return {"everybody": total, "too_many": MOST_PATIENTS}
+    cohort = select(criteria, among)
+    left_out: list[tuple[object, int, list[Member]]] = [
+        (reason, len(own), own[:NAMED]) for reason, own in cohort.left_out.items()
+    ]
+    if lacking := cohort.without_frontals:
+        left_out.append((gettext("Compared, but lacking a frontal photo at rest"), len(lacking), lacking[:NAMED]))
+    return {"count": len(cohort.paired), "everybody": total, "outside": total - len(among), "left_out": left_out}
 
 
 def results(request: Request) -> HttpResponse:

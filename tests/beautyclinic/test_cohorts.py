@@ -1,7 +1,9 @@
 import csv
 import io
+import random
+import re
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 
 import docx
 import numpy as np
@@ -18,6 +20,7 @@ from beautyclinic.cohorts.criteria import Criteria, procedures_in_use
 from beautyclinic.cohorts.paper import Paper
 from beautyclinic.cohorts.selection import Reason, select
 from beautyclinic.panel.models import Study
+from beautyclinic.patients.models import Patient
 from tests import factories
 from tests.beautyclinic.clinic import import_sheet, inspected_photo, operate, side_photo, study_with, term
 from tests.factories import command, work
@@ -228,3 +231,46 @@ def test_the_command_names_what_is_wrong(tmp_path, arguments, cause):
     treated()
     with pytest.raises(CommandError, match=cause):
         command("export_cohort", tmp_path / arguments[0], *arguments[1:])
+
+
+def test_the_shortlist_never_loses_anybody_who_is_wanted():
+    rng, names = random.Random(0), ["BSSO", "Genioplasty", "Rhinoplasty"]
+
+    def day():
+        return date(2020, 2, 28) + timedelta(rng.choice([0, 1, 2, 365, 366, 367, 900]))
+
+    for _ in range(50):
+        born = rng.choice([None, date(1990, 2, 28), date(1990, 3, 1), date(1992, 2, 29), date(2000, 1, 1)])
+        patient = factories.patient(birth_date=born, sex=rng.choice(["", "female", "male"]))
+        for operated in {day() for _ in range(rng.choice([0, 0, 1, 2]))}:
+            operate(patient, operated, *rng.sample(names, rng.randint(1, 2)))
+        for _ in range(rng.randint(0, 3)):
+            text = rng.choice(["", "BSSO + genioplasty", "Ear pinning", *names])
+            factories.visit(patient, date=day(), stage=rng.choice(["before", "after"]), procedure=text)
+        cases.set_diagnoses(actor=None, patient=patient, diagnoses=[term(rng.choice(["hump", "class III"])).pk])
+    everybody, used, spared = list(Patient.objects.values_list("pk", flat=True)), keys(*names, "Ear"), 0
+    for _ in range(120):
+        choices = {
+            "diagnoses": [term("hump").pk],
+            "procedures": rng.sample(used, rng.randint(1, 2)),
+            "sex": "female",
+            "months_from": 6,
+            **{f"operated_{end}": day() for end in ("from", "to")},
+            **{f"age_{end}": rng.choice([20, 28, 29, 30, 31]) for end in ("from", "to")},
+        }
+        criteria = Criteria(**dict(rng.sample(list(choices.items()), rng.randint(0, 3))))
+        short, whole = select(criteria), select(criteria, everybody)
+        assert short.wanted == whole.wanted, criteria
+        spared += len(whole.everybody) - len(short.everybody)
+    assert spared > 120 * 15
+
+
+def test_a_large_clinic_pairs_those_who_may_fit_and_too_many_only_when_asked(as_doctor, monkeypatch):
+    monkeypatch.setattr("beautyclinic.web.cohorts.MOST_PATIENTS", 2)
+    treated("BSSO"), treated("BSSO"), treated("Rhinoplasty")
+    narrow = as_doctor.get("/cohorts/", {"procedures": keys("BSSO")})
+    assert (narrow.context["count"], narrow.context["everybody"]) == (2, 3)
+    assert "Outside the filters: 1" in narrow.text
+    wide = as_doctor.get("/cohorts/")
+    assert "Over 2 patients may fit" in wide.text and "count" not in wide.context
+    assert as_doctor.get("/cohorts/" + re.search(r'href="(\?all=1)#', wide.text)[1]).context["count"] == 3
