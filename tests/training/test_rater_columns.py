@@ -163,3 +163,12 @@ def test_close_raters_of_a_few_photos_are_not_taken_for_formulas(seed):
     rng = np.random.default_rng(seed)
     matrix = (rng.uniform(2, 4, 3) + rng.normal(0, 0.1, (len(RATERS), 3))).round(1)
     assert read(by_photo(matrix)).raters == RATERS
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_stored_photo_that_is_named_like_a_heading_changes_nothing(turned):
+    grid = by_photo(matrix := scores(0))
+    csv.writer(text := io.StringIO()).writerows(zip(*grid, strict=True) if turned else grid)
+    rows = read_table(io.BytesIO(text.getvalue().encode()))
+    ratings = read_ratings(rows, PhotoNames(enumerate([*PHOTOS, "photo.jpg"])), Scale.parse("1-7"))
+    assert (ratings.raters, as_matrix(ratings)) == (RATERS, matrix.tolist())

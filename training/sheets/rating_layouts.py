@@ -119,7 +119,9 @@ class _Wide:
         return next((self._labels.index(name) for name in known if name in self._labels), None)
 
     def _photo_cell(self, column: int) -> str:
-        """The name of the photo that a column is for."""
+        """The name of the photo that a column is for. "Image" is a heading, even where a phone has sent image.jpg."""
+        if label(self._header[column]) in PHOTO_HEADINGS:
+            return ""
         return self._names.mentioned(self._header[column]) or self._names.mentioned(self._questions[column])
 
     def _filled_columns(self, but: int | None) -> list[int]:
@@ -142,7 +144,7 @@ class _Wide:
     def _read_raters_in_columns(self, photos: int) -> None:
         ratings, header, asked = self._ratings, self._header, self._asked
         ratings.layout = Says.LAYOUT_RATERS_IN_COLUMNS()
-        if self._names.candidates(header[photos]):
+        if self._names.candidates(header[photos]) and label(header[photos]) not in PHOTO_HEADINGS:
             raise header.fault(photos, Says.RATERS_NO_HEADER())
         self._body = [row for row in self._body if not is_summary(row, ratings, photos)]
         filled = {at: self._column(at, at < photos) for at in self._filled_columns(photos)}
