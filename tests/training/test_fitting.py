@@ -1,16 +1,23 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.models.bundle import Bundle
+from scoring.models.head import Head
+from scoring.trunk.extractors import STANDARD
 from tests.training import synthetic
 from training import pretraining
 from training.data.examples import Examples
 from training.data.splits import folds_by_person
 from training.heads import fitting
 from training.heads.ridge import Spectrum
+from training.heads.steadying import Checks
 from training.recipes import RECIPES
+from training.steadiness import shipped
+from training.steadiness.probes import on_shipped_faces
 
 
 @given(st.integers(0, 1000), st.integers(1, 4), st.sampled_from([0.1, 3.0]))
@@ -68,3 +75,24 @@ def test_pretraining_on_london_gives_the_shipped_model_and_meets_its_targets(lon
 def test_a_model_tested_on_its_own_photos_says_so(london, london_faces, shipped, workspace):
     figures = pretraining.evaluate_bundle(london, shipped, workspace.cache)
     assert (figures["held_out"], figures["seen"]) == (False, 102)
+
+
+def test_best_learns_from_both_trunks():
+    recipe = RECIPES["best"]
+    learned, new = (synthetic.examples(60, seed, extractors=recipe.extractors) for seed in (0, 1))
+    model = fitting.fit(learned, recipe).model
+    assert set(model.extractors) == {"standard", "large"}
+    assert np.corrcoef(model.predict(new.features).score, new.scores)[0, 1] > 0.9
+
+
+def test_the_large_trunks_retake_is_never_less_than_what_fittings_checks_move_it():
+    model = fitting.fit(synthetic.examples(60, extractors=RECIPES["best"].extractors), RECIPES["best"]).model
+    plain, copied = shipped.altered("large", "checked")
+    minded = (copied - plain)[0]
+    weights = 0.5 * minded / np.sum(minded**2)
+    model = replace(
+        model,
+        head=Head(3 - float(np.sum(weights * plain[0])), {"large": weights, "standard": np.zeros(STANDARD.shape)}),
+    )
+    moves = Checks(model.extractors).moves(model.head.predict)
+    assert on_shipped_faces(model)["retake"] == pytest.approx(np.sqrt(np.mean(moves**2)), abs=0.002)

@@ -28,7 +28,8 @@ from scoring.pipeline import (
     Analysis,
 )
 from scoring.text import Text
-from scoring.trunk.extractors import PIXELS, PROFILE, Features
+from scoring.trunk.extractors import PIXELS, PROFILE, Features, trunk_of
+from scoring.trunk.specs import DEFAULT_TRUNK
 from training.data.examples import Examples
 from training.messages import Says
 from training.steadiness import shipped
@@ -96,7 +97,19 @@ def measured(model: Scorer, examples: Examples) -> dict[str, Any] | None:
 def on_shipped_faces(model: Scorer) -> dict[str, Any]:
     found = {name: shipped.altered(name, "probed")[1] for name in model.extractors}
     found[SHAPE] = shipped.read(shapes_file(model.extractors), "probes")
-    return responses(model, found, Says.LONDON_FACES_PROBED(count=len(found[SHAPE]) // per_face(model.extractors)))
+    moved = responses(model, found, Says.LONDON_FACES_PROBED(count=len(found[SHAPE]) // per_face(model.extractors)))
+    if any(trunk_of(name) != DEFAULT_TRUNK for name in model.extractors):
+        # The large trunk minds the two simulated rooms less than it does others.
+        moved["retake"] = max(moved["retake"], _on_fittings_checks(model, found[SHAPE][:1]))
+    return moved
+
+
+def _on_fittings_checks(model: Scorer, shape: np.ndarray) -> float:
+    pairs = {name: shipped.altered(name, "checked") for name in model.extractors}
+    plain, copied = (
+        model.predict({name: pair[which] for name, pair in pairs.items()} | {SHAPE: shape}).score for which in (0, 1)
+    )
+    return _rms(copied - plain)
 
 
 def responses(model: Scorer, probes: Features, faces: Text) -> dict[str, Any]:
