@@ -1,6 +1,7 @@
 """Sketching on a photo, and a saved sketch beside the real result. Like a consultation, these show no score."""
 
 import base64
+from contextlib import suppress
 
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from beautyclinic import files
 from beautyclinic.assessments.series import Slot, slot_of
+from beautyclinic.errors import Refused
 from beautyclinic.measuring.findings import PLAIN, Plain, in_plain_words
 from beautyclinic.measuring.pairs import Pair
 from beautyclinic.presenting import sketching
@@ -17,7 +19,7 @@ from beautyclinic.presenting.sketching import Sheet
 from beautyclinic.presenting.visits import Album, in_time
 from beautyclinic.web.access import Request
 from beautyclinic.web.photos import viewed_photo
-from scoring.landmarks.sketches import Moves
+from scoring.landmarks.sketches import Moves, sliders
 
 
 def draw(request: Request, pk: int) -> HttpResponse:
@@ -25,8 +27,8 @@ def draw(request: Request, pk: int) -> HttpResponse:
     moves = _moves(sheet, request.POST or request.GET)
     if request.method == "POST":
         return redirect("saved_sketch", sketching.save_sketch(actor=request.user, photo=photo, moves=moves).pk)
-    sliders = [(name, slider, moves.get(name, 0)) for name, slider in sheet.sliders.items()]
-    context = {"patient": photo.visit.patient, "photo": photo, "head": sheet.aligned, "sliders": sliders}
+    offered = [(name, slider, moves.get(name, 0)) for name, slider in sheet.sliders.items()]
+    context = {"patient": photo.visit.patient, "photo": photo, "head": sheet.aligned, "sliders": offered}
     return render(
         request, "presenting/sketch.html", context | {"size": sketching.SIZE, "findings": _figures(sheet, moves)}
     )
@@ -42,26 +44,25 @@ def drawn(request: Request, pk: int) -> HttpResponse:
 def saved(request: Request, pk: int) -> HttpResponse:
     sketch = _viewed(request, pk)
     photo = sketch.face.photo
-    album, slot, sheet = Album(photo.visit.patient), slot_of(photo)[0], Sheet(photo)
+    album, slot, offered = Album(photo.visit.patient), slot_of(photo)[0], sliders(sketch.face.in_profile)
     later = [
         visit for visit in album.visits if in_time(visit) > in_time(photo.visit) and slot in album.series[visit.pk]
     ]
     visit = next((one for one in later if str(one.pk) == request.GET.get("visit")), later[-1] if later else None)
     result = album.series[visit.pk][Slot(slot or "")] if visit else None
-    pair = sheet.aligned.pair_with(result) if result else None
     context = {
         "patient": photo.visit.patient,
         "sketch": sketch,
         "photo": photo,
-        "moves": [
-            (sheet.sliders[name], abs(size), sheet.sliders[name].ends[size > 0]) for name, size in sketch.moves.items()
-        ],
+        "moves": [(offered[name], abs(size), offered[name].ends[size > 0]) for name, size in sketch.moves.items()],
         "visits": later,
         "visit": visit,
         "result": result,
-        "findings": _figures(sheet, sketch.moves, pair),
-        "unlike": pair and pair.differences,
     }
+    with suppress(Refused):  # a photo that has lost its scale has no figures, and its sketch still opens
+        sheet = Sheet(photo)
+        pair = sheet.aligned.pair_with(result) if result else None
+        context |= {"findings": _figures(sheet, sketch.moves, pair), "unlike": pair and pair.differences}
     return render(request, "presenting/saved_sketch.html", context)
 
 

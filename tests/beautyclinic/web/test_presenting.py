@@ -13,12 +13,14 @@ from django.core.files.storage import default_storage
 from PIL import Image, ImageOps
 
 from beautyclinic.accounts.models import AuditEntry
-from beautyclinic.assessments.models import Assessment, Face
+from beautyclinic.assessments.models import Assessment, Face, Inspection
 from beautyclinic.measuring.measured import measured_face_of
 from beautyclinic.patients.services import set_consent
 from beautyclinic.presenting.aligning import aligned_of
 from beautyclinic.presenting.models import Sketch
+from beautyclinic.presenting.sketching import save_sketch
 from beautyclinic.records.erasure import erase_patient
+from scoring.sighting.parts import Part
 from tests import factories
 from tests.factories import astronaut, cameraman, saved
 
@@ -144,6 +146,15 @@ def test_a_sketch_moves_toward_the_patients_own_left(db, as_doctor, mirrored):
     )
     misfits = [abs(np.roll(first, step, 1) - second)[540:580, 460:530].mean() for step in range(-25, 26)]
     assert np.argmin(misfits) - 25 == pytest.approx(5 * 960 / 4.4 / measured_face_of(photo).unit_mm, abs=4)
+
+
+def test_a_saved_sketch_opens_without_figures_once_its_photo_has_no_scale(db, doctor, as_doctor):
+    photo = factories.scored_photo()
+    sketch = save_sketch(actor=doctor, photo=photo, moves={"chin": 3})
+    assert "data-measure" in as_doctor.get(f"/sketches/{sketch.pk}/").text
+    Inspection.objects.update(hidden=[Part.IRIS_R, Part.IRIS_L])
+    page = as_doctor.get(f"/sketches/{sketch.pk}/")
+    assert page.status_code == 200 and "data-measure" not in page.text
 
 
 def test_a_sketch_is_sealed_exported_and_erased_and_never_becomes_a_photo(photos, doctor, as_doctor, settings):
