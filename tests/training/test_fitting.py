@@ -88,7 +88,9 @@ def test_best_learns_from_both_trunks():
 def test_the_large_trunks_retake_is_never_less_than_what_fittings_checks_move_it():
     model = fitting.fit(synthetic.examples(60, extractors=RECIPES["best"].extractors), RECIPES["best"]).model
     plain, copied = shipped.altered("large", "checked")
+    probed = shipped.read("large", "probed_moves").reshape(-1, plain[0].size)
     minded = (copied - plain)[0]
+    minded -= (np.linalg.lstsq(probed.T, minded.ravel())[0] @ probed).reshape(minded.shape)  # which the card cannot see
     weights = 0.5 * minded / np.sum(minded**2)
     model = replace(
         model,
