@@ -104,7 +104,7 @@ def _photo(archive: _Archive, photo: Photo) -> dict[str, Any]:
     with archive.unless_damaged(photo, gettext("the scores")):
         frontal = Q(face__inspection=photo.pk, face__inspection__ruled_out=False)
         assessments = (
-            Assessment.objects.filter(frontal | Q(face__profile_inspection=photo.pk))
+            Assessment.objects.filter(frontal | Q(face__profile_inspection=photo.pk), face__photo=photo)
             .select_related("version")
             .order_by("pk")
         )
