@@ -11,6 +11,8 @@ import django
 from benchmarks.timing import median_seconds
 
 SMALL, LARGE = 500, 50_000
+# Everybody; a fiftieth; a twentieth, which is nearly the most that is paired unasked; nobody.
+COHORTS = [f"/cohorts/?{query}" for query in ("", "age_from=40&age_to=40", "age_from=40&age_to=41", "sex=male")]
 
 
 def main() -> None:
@@ -30,17 +32,17 @@ def main() -> None:
         add_patients(start, stop)
         if connection.vendor == "mysql":  # as the server does by itself within seconds
             connection.cursor().execute(f"ANALYZE TABLE {', '.join(connection.introspection.table_names())}")
-        for page in ("/cohorts/", "/cohorts/?age_from=40&age_to=40"):
-            print(f"{page} with {stop} patients: {median_seconds(partial(client.get, page), 1, 1):.2f} s")
+        everybody = median_seconds(partial(client.get, "/cohorts/?all=1"), 1, 1)
+        print(f"Pairing all {stop} patients: {everybody:.2f} s")
         measured.append({})
-        for page in PAGES:
+        for page in (*PAGES, *COHORTS):
             seconds = median_seconds(partial(client.get, page), 15, 2)
             client.get(page)  # so that the session's renewal falls outside the count
             reset_queries()
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(page).status_code == 200, page
             measured[-1][page] = len(queries), seconds
-    for page in PAGES:
+    for page in measured[0]:
         (few, quick), (many, slow) = (one[page] for one in measured)
         print(f"{page:40}{few:3}, {many:2} queries; {1000 * quick:6.1f}, {1000 * slow:7.1f} ms: {slow / quick:.1f} x")
 

@@ -22,12 +22,12 @@ from training.series import london
 PEOPLE, WARM_UPS = 8, 2
 
 
-def series_in(folders: list[Path]) -> list[list[Path]]:
+def series_in(folders: list[Path], people: int = PEOPLE) -> list[list[Path]]:
     by_person = defaultdict(list)
     for shot in london.shots_in(*folders):
         if shot.view == View.FRONTAL or not shot.smiling:
             by_person[shot.person].append(shot.path)
-    return [paths for paths in by_person.values() if len(paths) == 6][:PEOPLE]
+    return [paths for paths in by_person.values() if len(paths) == 6][:people]
 
 
 def main(folders: list[Path]) -> None:

@@ -174,7 +174,8 @@ def _misfit(criteria: Criteria, member: Member, episode: Episode) -> Reason | No
 
 def _merits(cohort: Cohort) -> dict[int, tuple[bool, bool, bool]]:
     """Of each visit that has anything to compare: it is in the study, it has a frontal photo at rest, it has any."""
-    study, merits = cohort.criteria.study, {}
+    merits: dict[int, tuple[bool, bool, bool]] = {}
+    study = cohort.criteria.study
     in_study = set(study.photos.values_list("pk", flat=True)) if study else set()
     for page in in_steps([one.patient.pk for one in cohort.wanted]):
         cohort.photos |= at_rest_in(Photo.objects.filter(visit__patient__in=page))

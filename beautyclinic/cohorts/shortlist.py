@@ -40,7 +40,7 @@ def _by_operation(criteria: Criteria) -> Q:
     ends = {"date__gte": criteria.operated_from, "date__lte": criteria.operated_to}
     fitting = Operation.objects.filter(patient=OuterRef("pk"), **{name: end for name, end in ends.items() if end})
     for key in criteria.procedures:
-        fitting = fitting.filter(procedures=key) if key.isdecimal() else fitting.none()
+        fitting = fitting.filter(procedures=int(key)) if key.isdecimal() else fitting.none()
     return _of_age(criteria, fitting)
 
 

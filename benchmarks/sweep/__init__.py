@@ -1,0 +1,1 @@
+"""Every feature, through each of its interfaces, on a live site."""
