@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -8,6 +9,13 @@ from typing import cast
 
 
 def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _run() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "beautyclinic.settings"
     # Child processes run this copy of the code, installed or not, and never a module from the current folder.
     search = [str(Path(__file__).resolve().parents[1]), os.environ.get("PYTHONPATH")]

@@ -40,7 +40,7 @@ class Found:
     sha256: str
     line: Line | None
     subject: dicom.Subject | None
-    taken: date | None
+    taken: date | None  # looked up only where its line has no date
     thumbnail: str  # a JPEG, in base 64
 
 
@@ -61,7 +61,8 @@ def scan(entries: list[Entry], attribution: Attribution, depth: Depth, progress:
             with _within_memory(), entry.open() as file:
                 kind, sha256, subject = identify(file), files.sha256(file), dicom.subject(file)
                 result.traces.add(photo_trace(sha256))
-                line, taken = line or _line_from(subject), subject.taken if subject else day_taken(file)
+                line = line or _line_from(subject)
+                taken = None if line and line.visit_date else subject.taken if subject else day_taken(file)
                 thumbnail = _looked_at(file, depth, len(result.found))
         except OSError as error:
             raise Refused(Says.IMPORT_FILE_UNREADABLE(file=entry.name, cause=error.strerror)) from error

@@ -40,20 +40,24 @@ def index(request: Request) -> HttpResponse:
 
 def _found(criteria: Criteria, will_wait: bool) -> dict[str, object]:
     """It reads no more patients than a page takes, unless the doctor is ready to wait."""
-    everybody = Patient.objects.order_by("pk").values_list("pk", flat=True)
-    total = everybody.count()
-    among = list(
-        islice(everybody if total <= MOST_PATIENTS else may_fit(criteria), None if will_wait else MOST_PATIENTS + 1)
-    )
+    total = Patient.objects.count()
+    if large := total > MOST_PATIENTS:
+        among = list(islice(may_fit(criteria), None if will_wait else MOST_PATIENTS + 1))
+    else:
+        among = list(Patient.objects.order_by("pk").values_list("pk", flat=True))
     if len(among) > MOST_PATIENTS and not will_wait:
-        return {"everybody": total, "too_many": MOST_PATIENTS}
+        return {"too_many": MOST_PATIENTS, "narrowed": criteria.narrows}
     cohort = select(criteria, among)
+    named = {
+        reason: own for reason, own in cohort.left_out.items() if reason.wanted or not (large and criteria.narrows)
+    }
     left_out: list[tuple[object, int, list[Member]]] = [
-        (reason, len(own), own[:NAMED]) for reason, own in cohort.left_out.items()
+        (reason, len(own), own[:NAMED]) for reason, own in named.items()
     ]
     if lacking := cohort.without_frontals:
         left_out.append((gettext("Compared, but lacking a frontal photo at rest"), len(lacking), lacking[:NAMED]))
-    return {"count": len(cohort.paired), "everybody": total, "outside": total - len(among), "left_out": left_out}
+    outside = total - len(cohort.wanted) if large else 0
+    return {"count": len(cohort.paired), "everybody": total, "outside": outside, "left_out": left_out}
 
 
 def results(request: Request) -> HttpResponse:

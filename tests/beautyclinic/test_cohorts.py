@@ -1,4 +1,5 @@
 import csv
+import html
 import io
 import random
 import re
@@ -267,10 +268,12 @@ def test_the_shortlist_never_loses_anybody_who_is_wanted():
 
 def test_a_large_clinic_pairs_those_who_may_fit_and_too_many_only_when_asked(as_doctor, monkeypatch):
     monkeypatch.setattr("beautyclinic.web.cohorts.MOST_PATIENTS", 2)
-    treated("BSSO"), treated("BSSO"), treated("Rhinoplasty")
-    narrow = as_doctor.get("/cohorts/", {"procedures": keys("BSSO")})
-    assert (narrow.context["count"], narrow.context["everybody"]) == (2, 3)
-    assert "Outside the filters: 1" in narrow.text
-    wide = as_doctor.get("/cohorts/")
-    assert "Over 2 patients may fit" in wide.text and "count" not in wide.context
-    assert as_doctor.get("/cohorts/" + re.search(r'href="(\?all=1)#', wide.text)[1]).context["count"] == 3
+    treated("BSSO"), treated("BSSO", "Genioplasty"), treated("Rhinoplasty")
+    narrow = as_doctor.get("/cohorts/", {"procedures": keys("BSSO"), "only": True})
+    assert (narrow.context["count"], narrow.context["everybody"], narrow.context["left_out"]) == (1, 3, [])
+    assert "Outside the filters: 2" in narrow.text
+    for query, onward in (("", "href"), ("?age_from=30", "hx-get")):
+        wide = as_doctor.get(f"/cohorts/{query}")
+        assert "count" not in wide.context
+        address = html.unescape(re.search(rf'{onward}="(\?[^"#]*all=1)', wide.text)[1])
+        assert as_doctor.get(f"/cohorts/{address}").context["count"] == 3
