@@ -108,7 +108,5 @@ class PhotoCommand(ClinicCommand):
             self.report({"file": file, **result}, f"{file}: {text}")
         if refused:
             raise CommandError(
-                gettext("{refused} of {total} photos were refused.").format(
-                    refused=refused, total=len(options["photos"])
-                )
+                gettext("Photos refused: {refused} of {total}.").format(refused=refused, total=len(options["photos"]))
             )

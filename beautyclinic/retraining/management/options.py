@@ -79,7 +79,7 @@ def read_dataset(options: dict[str, Any]) -> datasets.Dataset:
 
 def describe(figures: dict[str, Any]) -> str:
     names = ("pc", "mae", "rmse", "mape", "bias", "coverage", "interval_width", "kl")
-    return "  ".join(f"{name} {figures[name]:.3f}" for name in names if figures.get(name) is not None)
+    return "  ".join(f"{name} {figures[name]:z.3f}" for name in names if figures.get(name) is not None)
 
 
 def describe_constant(figures: dict[str, Any]) -> str:
