@@ -11,7 +11,7 @@ import django
 from benchmarks.timing import median_seconds
 
 SMALL, LARGE = 500, 50_000
-# Everybody; a fiftieth; a twentieth, which is nearly the most that is paired unasked; nobody.
+# Everybody; a fiftieth; a twenty-fifth, which is nearly the most that is paired unasked; nobody.
 COHORTS = [f"/cohorts/?{query}" for query in ("", "age_from=40&age_to=40", "age_from=40&age_to=41", "sex=male")]
 
 
