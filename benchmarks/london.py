@@ -60,8 +60,10 @@ class London:
         return random_panel(self._ratings, seed).mean(axis=1)
 
 
-def fitted(inputs: Features, scores: np.ndarray, which: np.ndarray) -> Model:
-    return fit(Examples.of(take(inputs, which), scores[which], np.flatnonzero(which)), RECIPES[DEFAULT]).model
+def fitted(
+    inputs: Features, scores: np.ndarray, which: np.ndarray, recipe: str = DEFAULT, base: Model | None = None
+) -> Model:
+    return fit(Examples.of(take(inputs, which), scores[which], np.flatnonzero(which)), RECIPES[recipe], base).model
 
 
 def mixed(plain: Features, altered: Features, which: np.ndarray) -> Features:

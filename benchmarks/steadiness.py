@@ -15,10 +15,11 @@ from scoring.images.decode import Picture
 from scoring.landmarks.locator import locator
 from scoring.landmarks.measurements import iris_scale
 from scoring.models import bundle
-from scoring.models.scorer import Scorer
+from scoring.models.scorer import Model, Scorer
 from scoring.models.shape import SHAPE, retake_margin
 from scoring.pipeline import LANDMARKS, Analysis
 from scoring.trunk.extractors import Features, take
+from training.recipes import DEFAULT
 from training.steadiness.probes import on_shipped_faces
 
 PLANTED = 0.5
@@ -61,6 +62,12 @@ def steadiness(london: London, title: str, model: Scorer) -> None:
     )
 
 
+def retrained(london: London, recipe: str = DEFAULT, base: Model | None = None) -> None:
+    for seed in range(3):
+        model = fitted(london.inputs("as taken"), london.panel(seed), ~london.held_out, recipe, base)
+        steadiness(london, f"  retrained on panel {seed}", model)
+
+
 def swings(london: London, model: Scorer) -> None:
     plain = model.predict(london.inputs("as taken", which=london.held_out)).score
     for size in (-12, -8, -4, 4, 8, 12):
@@ -98,11 +105,13 @@ def _cost(model: Scorer, plain: Features, altered: Features) -> float:
 def main(folder: Path, cache: Path, *bundles: Path) -> None:
     london, shipped = London(folder, cache), bundle.shipped().open().model
     steadiness(london, "shipped", shipped)
-    for seed in range(3):
-        steadiness(london, f"panel {seed}", fitted(london.inputs("as taken"), london.panel(seed), ~london.held_out))
+    retrained(london)
     for path in bundles:
-        model = bundle.Packed.read(path).open().model
-        steadiness(London(folder, cache, tuple(model.extractors)), path.name, model)
+        opened = bundle.Packed.read(path).open()
+        own = London(folder, cache, tuple(opened.model.extractors))
+        steadiness(own, path.name, opened.model)
+        if isinstance(opened.model, Model):
+            retrained(own, opened.card.recipe, opened.model)
     swings(london, shipped)
     planted(london, shipped)
 
